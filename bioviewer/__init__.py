@@ -1,0 +1,25 @@
+"""Find animals and people locomoting in any video, from motion alone. See docs/api.md."""
+
+from importlib import import_module
+from typing import Any
+
+# Loaded on first use, so that `bioviewer --help` and the first window need not wait for them.
+_HOMES = {
+    "analysis.result": ["Analysis"],
+    "analysis.running": ["analyse", "open_video"],
+    "analysis.table": ["write_detections"],
+    "detection.explanation": ["explain"],
+    "errors": ["BioviewerError", "Cancelled", "LabelError", "SettingsError", "VideoError"],
+    "labels.formats": ["export_labels"],
+    "labels.storage": ["load_labels"],
+    "settings": ["Measure", "Settings"],
+    "video": ["Video"],
+}
+__all__ = [name for names in _HOMES.values() for name in names]
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"bioviewer.{module}"), name)
+    raise AttributeError(f"module 'bioviewer' has no attribute '{name}'")

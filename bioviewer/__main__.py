@@ -1,0 +1,3 @@
+from bioviewer.cli import main
+
+main()

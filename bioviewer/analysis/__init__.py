@@ -1,0 +1,1 @@
+"""Running the stages: chunks, the cache, progress and cancelling."""

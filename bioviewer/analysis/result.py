@@ -1,0 +1,68 @@
+"""What the analysis of one video found."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from bioviewer.analysis.trails import Trails, TrailSource
+from bioviewer.detection.candidates import Candidates
+from bioviewer.detection.scores import Scores, score
+from bioviewer.settings import Settings
+from bioviewer.video import Video
+
+LEAST_FPS = 5
+LEAST_SECONDS = 0.4
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    video: Video
+    settings: Settings
+    candidates: Candidates
+    frames: int
+    """How many frames, from the start, have been analysed."""
+    incomplete: bool
+    """Whether the file is cut short or some of its frames are damaged."""
+    cuts: np.ndarray
+    """Frames that start a new shot."""
+    camera_steps: np.ndarray = field(repr=False)
+    _trails: TrailSource = field(repr=False)
+    _tracks_of_objects: list[dict[int, int]] = field(repr=False)
+
+    @property
+    def finished(self) -> bool:
+        return self.frames == self.video.frame_count
+
+    @property
+    def too_sparse(self) -> bool:
+        """Whether the frames are too few or too far apart to show a gait."""
+        times = self.video.times
+        return bool(times[-1] < LEAST_SECONDS or np.median(np.diff(times)) > 1.01 / LEAST_FPS)
+
+    def scores(self, settings: Settings | None = None) -> Scores:
+        """S_B under other thresholds, or under those of the analysis."""
+        return score(self.candidates, settings or self.settings)
+
+    def trails(self, frame: int) -> Trails:
+        if not 0 <= frame < self.frames:
+            raise IndexError(f"Frame {frame} has not been analysed.")
+        return self._trails.at(frame, self._tracks_of_objects)
+
+    def camera_poses(self, first: int, stop: int) -> np.ndarray:
+        """(frames, 2) complex a, b that put each frame's point z where frame `first` saw it: a·z + b."""
+        turns, shifts = self.camera_steps[first : stop - 1].T
+        back = np.append(1, 1 / np.cumprod(1 + turns))
+        return np.stack([back, np.append(0, -np.cumsum(shifts * back[1:]))], axis=1)
+
+    def summary(self, scores: Scores) -> str:
+        """The result in a few words; it never calls unread or unreadable footage empty."""
+        count = len(np.unique(self.candidates.track[scores.detected]))
+        seconds = len(np.unique(self.candidates.frame[scores.detected])) / self.video.fps
+        found = f"{count} object{'s' * (count != 1)} detected, for {seconds:.1f} s"
+        if not self.finished:
+            return f"{found if count else 'no detections'} in the first {self.frames} frames"
+        if self.incomplete:
+            return f"incomplete video: {found if count else 'no detections'} in the frames that could be read"
+        if self.too_sparse:
+            return "frames too few or too far apart to judge" + f"; {found}" * bool(count)
+        return found if count else "nothing found"

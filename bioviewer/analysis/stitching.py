@@ -1,0 +1,71 @@
+"""Join the chunks' objects into tracks through the whole video."""
+
+import numpy as np
+
+from bioviewer.analysis.chunks import Chunk
+from bioviewer.boxes import iou
+from bioviewer.detection.pieces import ROW, Pieces
+
+LEAST_AGREEMENT = 0.25
+
+
+class Stitcher:
+    """Takes chunks in order. A track keeps its number as later chunks arrive."""
+
+    def __init__(self) -> None:
+        self.tracks_of_objects: list[dict[int, int]] = []
+        """For each chunk, the track of each of its objects."""
+        self.damaged = False
+        self.frames = 0
+        self._rows: list[np.ndarray] = []
+        self._camera_steps: list[np.ndarray] = []
+        self._cuts: list[np.ndarray] = []
+        self._previous = np.empty(0, ROW)
+        self._track_count = 0
+
+    def add(self, chunk: Chunk, pieces: Pieces) -> None:
+        rows = pieces.rows
+        own = rows[(rows["frame"] >= chunk.start) & (rows["frame"] < chunk.stop)]
+        continued = _continuations(self._previous, rows)
+        tracks = {}
+        for identity in np.unique(own["track"]).tolist():
+            self._track_count += identity not in continued
+            tracks[identity] = continued.get(identity, self._track_count)
+        self.tracks_of_objects.append(tracks)
+        self._rows.append(_renumbered(own, tracks))
+        self._previous = _renumbered(rows[np.isin(rows["track"], list(tracks))], tracks)
+        self._camera_steps.append(pieces.camera_steps[chunk.start - chunk.first : chunk.stop - chunk.first])
+        self._cuts.append(pieces.cuts[(pieces.cuts >= chunk.start) & (pieces.cuts < chunk.stop)])
+        self.damaged |= bool(pieces.damaged)
+        self.frames = chunk.stop
+
+    def rows(self) -> np.ndarray:
+        """Sorted by track and then frame."""
+        rows = np.concatenate(self._rows)
+        return rows[np.argsort(rows["track"], kind="stable")]
+
+    def camera_steps(self) -> np.ndarray:
+        return np.concatenate(self._camera_steps)
+
+    def cuts(self) -> np.ndarray:
+        return np.concatenate(self._cuts)
+
+
+def _renumbered(rows: np.ndarray, tracks: dict[int, int]) -> np.ndarray:
+    rows["track"] = [tracks[identity] for identity in rows["track"].tolist()]
+    return rows
+
+
+def _continuations(before: np.ndarray, after: np.ndarray) -> dict[int, int]:
+    """For objects of `after`, the track of `before` whose boxes agree best in the frames both have."""
+    shared = np.intersect1d(before["frame"], after["frame"])
+    before, after = (rows[np.isin(rows["frame"], shared)] for rows in (before, after))
+    i, j = np.nonzero(before["frame"][:, None] == after["frame"])
+    pairs, pair_of = np.unique(np.stack([before["track"][i], after["track"][j]], 1), axis=0, return_inverse=True)
+    totals = np.bincount(pair_of, iou(before["box"][i], after["box"][j]))
+    agrees = totals >= LEAST_AGREEMENT * np.bincount(pair_of)
+    continued: dict[int, int] = {}
+    for track, identity in pairs[agrees][np.argsort(-totals[agrees], kind="stable")].tolist():
+        if identity not in continued and track not in continued.values():
+            continued[identity] = track
+    return continued

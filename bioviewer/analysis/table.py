@@ -1,0 +1,40 @@
+"""The detections table: a CSV row for each candidate object in each frame."""
+
+import csv
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from bioviewer.analysis.result import Analysis
+from bioviewer.files import replacing, spreadsheet_text
+from bioviewer.settings import Measure, Settings
+
+COLUMNS = ["video", "frame", "track", "x", "y", "width", "height", "score", "detected", "time"]
+COLUMNS += [*Measure, "horizontal", "incomplete"]
+ROWS_AT_ONCE = 20_000
+
+
+def write_detections(
+    path: Path | str, analyses: Iterable[tuple[str, Analysis]], settings: Settings | None = None
+) -> None:
+    """Write (video name, analysis) pairs as they come, scored with `settings` or each with its own."""
+    with replacing(Path(path)) as draft, draft.open("w", newline="", encoding="utf-8", errors="replace") as file:
+        writer = csv.writer(file)
+        writer.writerow(COLUMNS)
+        for name, analysis in analyses:
+            found, scores = analysis.candidates, analysis.scores(settings)
+            for rows in np.array_split(found.in_frame_order, len(found) // ROWS_AT_ONCE + 1):
+                columns = [
+                    np.full(len(rows), spreadsheet_text(name)),
+                    found.frame[rows],
+                    found.track[rows],
+                    *found.box[rows].astype(float).round(2).T,
+                    scores.score[rows].round(8),
+                    scores.detected[rows].astype(int),
+                    analysis.video.times[found.frame[rows]].round(4),
+                    *found.measures[rows].astype(float).round(4).T,
+                    found.horizontal[rows].astype(float).round(4),
+                    np.full(len(rows), int(analysis.incomplete)),
+                ]
+                writer.writerows(zip(*(column.tolist() for column in columns), strict=True))

@@ -1,0 +1,17 @@
+"""Geometry of boxes given as (..., 4) arrays of x, y, width, height."""
+
+import numpy as np
+
+
+def iou(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Intersection over union, broadcast over the leading axes."""
+    low = np.maximum(first[..., :2], second[..., :2])
+    high = np.minimum(first[..., :2] + first[..., 2:], second[..., :2] + second[..., 2:])
+    shared = np.clip(high - low, 0, None).prod(axis=-1)
+    union = first[..., 2:].prod(axis=-1) + second[..., 2:].prod(axis=-1) - shared
+    return shared / np.maximum(union, 1e-9)
+
+
+def interpolate(at: np.ndarray, known_at: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Rows of `known` (N, D), linearly interpolated to (len(at), D)."""
+    return np.stack([np.interp(at, known_at, column) for column in known.T], axis=-1)

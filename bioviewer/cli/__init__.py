@@ -1,0 +1,38 @@
+"""The command line: thin commands over the public API. Each imports what it needs when it runs."""
+
+import os
+import sys
+
+import typer
+
+from bioviewer.cli.common import Exit, complain
+from bioviewer.cli.detect import detect
+from bioviewer.cli.info import info
+from bioviewer.cli.view import view
+from bioviewer.errors import BioviewerError
+
+COMMANDS = (view, detect, info)
+
+app = typer.Typer(
+    help="Find animals and people locomoting in any video, from motion alone. "
+    "With no command, `bioviewer VIDEO` opens the window.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in COMMANDS:
+    app.command()(command)
+
+
+def main() -> None:
+    # Chunks already keep every core busy; the libraries' own threads would only contend with them.
+    for variable in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(variable, "1")
+    arguments = sys.argv[1:]
+    if not arguments or arguments[0] not in ("-h", "--help", *(command.__name__ for command in COMMANDS)):
+        arguments.insert(0, "view")
+    try:
+        app(arguments, prog_name="bioviewer")
+    except BioviewerError as error:
+        complain(str(error))
+        sys.exit(Exit.FAILED)

@@ -1,0 +1,21 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bioviewer.cli.common import Fps, PresetFile
+
+
+def view(
+    video: Annotated[Path | None, typer.Argument(help="A video file, or a folder of numbered images.")] = None,
+    demo: Annotated[bool, typer.Option("--demo", help="Open the demo.")] = False,
+    fps: Fps = None,
+    preset: PresetFile = None,
+    screenshot: Annotated[
+        Path | None, typer.Option(help="Analyse, save a picture of the window and exit. Needs no display.")
+    ] = None,
+) -> None:
+    """Open the window."""
+    from bioviewer.gui.launch import launch
+
+    launch(video, demo=demo, fps=fps, preset=preset, screenshot=screenshot)

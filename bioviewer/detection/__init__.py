@@ -1,0 +1,1 @@
+"""From motion to objects, their four measures, and their scores."""

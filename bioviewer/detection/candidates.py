@@ -1,0 +1,50 @@
+"""The table of everything that moved."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """A row for each object in each frame, sorted by track and then frame, in the upright frame's pixels."""
+
+    frame: np.ndarray
+    track: np.ndarray
+    """Counts from 1, in order of appearance."""
+    box: np.ndarray
+    """(N, 4): x, y, width, height."""
+    ellipse: np.ndarray
+    """(N, 5): centre x, y, long radius, short radius, angle in degrees."""
+    measures: np.ndarray
+    """(N, 5): Λ, Ω, Σ, E and support."""
+    horizontal: np.ndarray
+    """w⊥: 1 on a level path, 0 on an upright one."""
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @cached_property
+    def track_starts(self) -> np.ndarray:
+        """Each track's first row."""
+        return np.flatnonzero(np.diff(self.track, prepend=-1))
+
+    @cached_property
+    def in_frame_order(self) -> np.ndarray:
+        return np.argsort(self.frame, kind="stable")
+
+    @cached_property
+    def _sorted_frames(self) -> np.ndarray:
+        return self.frame[self.in_frame_order]
+
+    def rows_at(self, frame: int) -> np.ndarray:
+        return self.in_frame_order[_span(self._sorted_frames, frame)]
+
+    def rows_of(self, track: int) -> slice:
+        return _span(self.track, track)
+
+
+def _span(ordered: np.ndarray, value: int) -> slice:
+    # Searching for another dtype would convert the whole array each time.
+    return slice(*np.searchsorted(ordered, np.array([value, value + 1], ordered.dtype)).tolist())

@@ -1,0 +1,84 @@
+"""The four measures and support, from cues averaged along each track. None has pixels in its unit."""
+
+import numpy as np
+
+from bioviewer.detection.candidates import Candidates
+from bioviewer.detection.cues import Cue
+
+NOISE = 0.25  # pixels a second: keeps each ratio near zero when nothing much moves
+DAWDLE = 0.3  # body sizes a second: a straight path at this speed has Λ = ½
+
+
+def measure(rows: np.ndarray, times: np.ndarray, window: float) -> Candidates:
+    """Measure `pieces.ROW`s sorted by track and frame, averaging over about `window` seconds."""
+    moments = times[rows["frame"]]
+    near = _averaged(rows["cues"], rows["track"], moments, window)
+    # Telling a swing from a journey takes longer than seeing a limb move.
+    far = _averaged(rows["cues"][:, : Cue.SPEED + 1], rows["track"], moments, 2 * window)
+    presence = _presence(rows, times, window)
+    measures = [locomotion(far, near[Cue.SIZE]), oscillation(near), near[Cue.SKEW], extrinsic(near)]
+    measures.append(support(near, presence))
+    across, upright = np.abs(near[Cue.VELOCITY_X]), near[Cue.VELOCITY_Y]
+    return Candidates(
+        *(rows[column].copy() for column in ("frame", "track", "box", "ellipse")),
+        np.stack(measures, axis=1).astype(np.float32),
+        (across / np.maximum(np.hypot(across, upright), 1e-6)).astype(np.float32),
+    )
+
+
+def locomotion(cues: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """Λ: net advance, growth in size included, over the path's length."""
+    advance = np.sqrt(cues[Cue.VELOCITY_X] ** 2 + cues[Cue.VELOCITY_Y] ** 2 + cues[Cue.GROWTH] ** 2)
+    return advance / (np.hypot(cues[Cue.SPEED], cues[Cue.GROWTH]) + DAWDLE * size + NOISE)
+
+
+def oscillation(cues: np.ndarray) -> np.ndarray:
+    """Ω: the parts' swing about the body, against tracking jitter."""
+    return cues[Cue.SWING] / (cues[Cue.JITTER] + NOISE)
+
+
+def extrinsic(cues: np.ndarray) -> np.ndarray:
+    """E: the geometric mean of three signs that the parts do not move as the whole does."""
+    nonrigid_share = cues[Cue.NONRIGID] / (cues[Cue.RELATIVE] + NOISE)
+    moves_in_limbs = cues[Cue.SIDEWAYS] / (cues[Cue.ROUGHNESS] + NOISE)
+    return np.cbrt(nonrigid_share * moves_in_limbs * cues[Cue.OPENNESS])
+
+
+def support(cues: np.ndarray, presence: np.ndarray) -> np.ndarray:
+    """How clearly and how steadily the object was seen, less a quarter for each side the frame cuts."""
+    return cues[Cue.STRENGTH] * presence * (1 - cues[Cue.CUT_SIDES] / 4)
+
+
+def _averaged(cues: np.ndarray, tracks: np.ndarray, moments: np.ndarray, window: float) -> np.ndarray:
+    """(cues, rows): each cue's mean around each row of its track, or 0 where nothing is known."""
+    bounds = _window_bounds(tracks, moments, window)
+    means = np.empty(cues.shape[::-1], np.float32)
+    for mean, cue in zip(means, cues.T, strict=True):
+        known = np.isfinite(cue)
+        mean[:] = _tent_sum(np.where(known, cue, 0), bounds) / np.maximum(_tent_sum(known, bounds), 1)
+    return means
+
+
+def _presence(rows: np.ndarray, times: np.ndarray, window: float) -> np.ndarray:
+    """The share of the video's frames around each row in which its object was seen."""
+    moments = times[rows["frame"]]
+    first, last = _window_bounds(rows["track"], moments, 2 * window)
+    seen = np.append(0, np.cumsum(rows["cues"][:, Cue.SEEN], dtype=float))
+    earliest, latest = _window_bounds(np.zeros(len(times)), times, 2 * window)
+    return np.minimum((seen[last] - seen[first]) / (latest - earliest)[rows["frame"]], 1)
+
+
+def _window_bounds(tracks: np.ndarray, moments: np.ndarray, window: float) -> tuple[np.ndarray, np.ndarray]:
+    """For each row, the range of its track's rows within a quarter of the window either way."""
+    # Tracks are laid end to end on one axis, in whole microseconds so that results do not depend on where.
+    axis = tracks.astype(np.int64) * 2**40 + np.rint(moments * 1e6).astype(np.int64)
+    reach = round(window / 4 * 1e6) + 100
+    return np.searchsorted(axis, axis - reach), np.searchsorted(axis, axis + reach, side="right")
+
+
+def _tent_sum(values: np.ndarray, bounds: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+    """Two running sums, which weigh a row's neighbours by nearness."""
+    for _ in range(2):
+        totals = np.append(0, np.cumsum(values, dtype=float))
+        values = totals[bounds[1]] - totals[bounds[0]]
+    return values

@@ -1,0 +1,37 @@
+"""From measures to S_B (the report's equations 25, 26 and 28): cheap enough to follow a slider."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bioviewer.detection.candidates import Candidates
+from bioviewer.settings import Measure, Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """One row for each row of the candidates."""
+
+    confidences: np.ndarray
+    """(N, 5): each measure's sigmoid."""
+    counted: np.ndarray
+    """(N, 5): whether the measure is a factor of the score."""
+    score: np.ndarray
+    """S_B."""
+    detected: np.ndarray
+
+
+def confidence(value: np.ndarray, tau: float, k: float) -> np.ndarray:
+    # The logistic function, in a form that cannot overflow.
+    return 0.5 + 0.5 * np.tanh(k / 2 * (value - tau))
+
+
+def score(candidates: Candidates, settings: Settings) -> Scores:
+    confidences = np.empty((len(Measure), len(candidates)))
+    counted = np.empty(confidences.shape, bool)
+    for measure in Measure:
+        tau, k, counted[measure.column] = settings.sigmoid(measure)
+        confidences[measure.column] = confidence(candidates.measures[:, measure.column].astype(float), tau, k)
+    counted[Measure.ASYMMETRY.column] &= candidates.horizontal >= settings.horizontal_tau
+    product = np.where(counted, confidences, 1).prod(axis=0)
+    return Scores(confidences.T, counted.T, product, product >= settings.detection_tau)

@@ -1,0 +1,25 @@
+"""The report's six object categories and five camera motions (§4.2.3)."""
+
+from enum import StrEnum
+
+
+class Category(StrEnum):
+    BIO_LOCOMOTION = "bio-locomotion"
+    BIO_OSCILLATION = "bio-oscillation"
+    BIO_STILL = "bio-still"
+    NONBIO_LOCOMOTION = "nonbio-locomotion"
+    NONBIO_OSCILLATION = "nonbio-oscillation"
+    NONBIO_STILL = "nonbio-still"
+
+    @property
+    def number(self) -> int:
+        """From 1 to 6: the category's key, and its id in exports."""
+        return list(Category).index(self) + 1
+
+
+class CameraMotion(StrEnum):
+    TRANSLATION = "translation"
+    ROTATION = "rotation"
+    ZOOM = "zoom"
+    MIXED = "mixed"
+    NONE = "none"

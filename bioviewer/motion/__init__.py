@@ -1,0 +1,1 @@
+"""Motion between pictures: flow, the camera's share of it, and point trajectories."""

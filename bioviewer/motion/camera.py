@@ -1,0 +1,90 @@
+"""The camera's share of the flow: a quadratic field fitted robustly to the background."""
+
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from bioviewer.motion.flow import length, pixel_grid
+
+STRIDE = 5
+SPARSE = (slice(STRIDE // 2, None, STRIDE),) * 2
+HYPOTHESES = 48
+REFITS = 5
+# Pulls the higher terms to zero where the background is too bare to fix them.
+STIFFNESS = np.diag([0, 1e-4, 1e-4, 1e-3, 1e-3, 1e-3])
+
+
+def basis(points: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """1, x, y, x², xy, y² for (..., 2) points, with x and y scaled to ±1 across a picture of `shape`."""
+    x, y = 2 * points[..., 0] / shape[1] - 1, 2 * points[..., 1] / shape[0] - 1
+    return np.stack([np.ones_like(x), x, y, x * x, x * y, y * y], axis=-1)
+
+
+@lru_cache(maxsize=8)
+def _grid_basis(height: int, width: int) -> np.ndarray:
+    return basis(pixel_grid(height, width), (height, width))
+
+
+def camera_flow(camera: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """The dense flow that (6, 2) camera coefficients stand for."""
+    return cv2.transform(_grid_basis(*shape[:2]), camera.T)
+
+
+def texture(picture: np.ndarray) -> np.ndarray:
+    """How well flow can be measured at each point of the `SPARSE` grid, from 0 to 1."""
+    corners = np.maximum(cv2.cornerMinEigenVal(picture, 5)[SPARSE].ravel(), 0)
+    return corners / (corners + 1e-4) + 1e-4
+
+
+class CameraFitter:
+    """Fits successive flows, remembering where the background was."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self._terms = _grid_basis(*shape[:2])[SPARSE].reshape(-1, 6)
+        # People keep their subject away from the border.
+        self._outwardness = 0.15 + np.abs(self._terms[:, 1:3]).max(axis=1) ** 2
+        self._was_background = np.ones(len(self._terms), np.float32)
+
+    def fit(self, flow: np.ndarray, textured: np.ndarray) -> np.ndarray:
+        """The (6, 2) coefficients of the background's flow."""
+        terms, moves = self._terms, flow[SPARSE].reshape(-1, 2)
+        weights = textured * self._outwardness * self._was_background
+        tolerance = 0.15 + 0.03 * float(np.median(length(moves)))
+        errors = self._best_affine_errors(moves, weights, tolerance)
+        for _ in range(REFITS):
+            trust = weights / (1 + (errors / tolerance) ** 2) ** 2
+            weighted = terms.T * trust
+            normal = weighted @ terms + STIFFNESS * trust.sum()
+            camera = np.linalg.solve(normal, weighted @ moves).astype(np.float32)
+            errors = length(terms @ camera - moves)
+        agrees = 1 / (1 + (errors / (3 * weighted_median(errors, weights) + 0.05)) ** 2)
+        self._was_background += 0.3 * (0.1 + 0.9 * agrees - self._was_background)
+        return camera
+
+    def _best_affine_errors(self, moves: np.ndarray, weights: np.ndarray, tolerance: float) -> np.ndarray:
+        """Each point's error under the best of some affine motions through five random points."""
+        draws = np.random.default_rng(0).random((HYPOTHESES, 5))
+        cumulative = np.cumsum(weights)
+        chosen = np.searchsorted(cumulative, draws * cumulative[-1])
+        affine = self._terms[:, :3]
+        few = affine[chosen]
+        guesses = np.linalg.solve(few.mT @ few + 1e-4 * np.eye(3, dtype=np.float32), few.mT @ moves[chosen])
+        errors = length(affine @ guesses - moves)
+        return errors[np.argmin(np.log1p((errors / tolerance) ** 2) @ weights)]
+
+
+def weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
+    order = np.argsort(values)
+    cumulative = np.cumsum(weights[order])
+    return float(values[order[np.searchsorted(cumulative, cumulative[-1] / 2)]])
+
+
+def similarity(cameras: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """The shift, turn and zoom nearest to each of (N, 6, 2) cameras.
+
+    Returns (N, 2) complex numbers a, b: the background at z = x + iy moves by a·z + b.
+    """
+    grid = pixel_grid(*shape[:2])[::16, ::16].reshape(-1, 2)
+    places = np.stack([grid @ (1, 1j), np.ones(len(grid))], axis=1)
+    return (basis(grid, shape) @ cameras @ (1, 1j)) @ np.linalg.pinv(places).T

@@ -1,0 +1,43 @@
+"""Dense optical flow, and moving images along it."""
+
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+
+def dense_flow(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """Where each pixel of grey `before` went, as (height, width, 2) displacements in pixels."""
+    solver = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
+    solver.setFinestScale(0)
+    solver.setGradientDescentIterations(12)
+    solver.setVariationalRefinementIterations(3)
+    return solver.calc(before, after, None)  # type: ignore[call-overload]
+
+
+@lru_cache(maxsize=8)
+def pixel_grid(height: int, width: int) -> np.ndarray:
+    """Each pixel's own (x, y). Shared: never write to it."""
+    return np.dstack(np.meshgrid(np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32)))
+
+
+def pull(image: np.ndarray, flow: np.ndarray) -> np.ndarray:
+    """For each pixel, the value of `image` where `flow` takes it."""
+    targets = pixel_grid(*flow.shape[:2]) + flow
+    return cv2.remap(image, targets, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+
+
+def reverse(flow: np.ndarray) -> np.ndarray:
+    """An estimate of the opposite flow, at a small part of the cost of measuring it."""
+    return -pull(flow, -flow)
+
+
+def length(vectors: np.ndarray) -> np.ndarray:
+    """The lengths of (..., 2) float32 vectors."""
+    return np.abs(np.ascontiguousarray(vectors).view(np.complex64)[..., 0])
+
+
+def sample(image: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """The image's values at the pixels nearest to (N, 2) points."""
+    x, y = np.clip(np.rint(points), 0, (image.shape[1] - 1, image.shape[0] - 1)).astype(np.intp).T
+    return image[y, x]

@@ -1,0 +1,1 @@
+"""Rendered scenes with known answers, for the demo and the tests."""

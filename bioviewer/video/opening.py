@@ -1,0 +1,70 @@
+"""From paths to videos."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+
+from bioviewer.errors import VideoError
+from bioviewer.video import fingerprint
+from bioviewer.video.base import Video
+from bioviewer.video.file import VideoFile
+from bioviewer.video.images import ImageFolder, numbered_images
+from bioviewer.video.index import Index, build_index
+
+# Only for finding videos in folders: a file given by name may be called anything.
+SUFFIXES = frozenset(
+    ".264 .265 .3g2 .3gp .asf .avi .dav .dv .flv .gif .h264 .h265 .hevc .ivf .m2t .m2ts .m2v .m4v .mjpeg .mjpg "
+    ".mkv .mod .mov .mp4 .mpeg .mpg .mts .mxf .nut .ogv .qt .tlv .tod .ts .vob .webm .wmv .y4m".split()
+)
+
+
+class RateNeeded(VideoError):
+    """A folder of images was opened without a frame rate."""
+
+
+def open_video(
+    path: Path,
+    *,
+    fps: float | None = None,
+    index_of: Callable[[Path, str], Index] = lambda path, _: build_index(path),
+) -> Video:
+    """Open a video file, or a folder of numbered images taken at `fps` frames a second.
+
+    `index_of(path, fingerprint)` lets the caller keep a file's index between openings.
+    """
+    path = path.resolve()
+    try:
+        if path.is_dir():
+            return _open_images(path, fps)
+        if not path.exists():
+            raise VideoError(f"{path.name} does not exist in {path.parent}.")
+        if not path.stat().st_size:
+            raise VideoError(f"{path.name} is empty.")
+        identity = fingerprint.of_file(path)
+    except OSError as cause:
+        raise VideoError(f"{path.name} cannot be read: {cause.strerror}.") from cause
+    return VideoFile.from_index(path, identity, index_of(path, identity))
+
+
+def _open_images(folder: Path, fps: float | None) -> Video:
+    images = numbered_images(folder)
+    if not images:
+        raise VideoError(f"{folder.name} is a folder without numbered images.")
+    if fps is None:
+        raise RateNeeded(f"{folder.name} is a folder of images; give its frame rate with --fps.")
+    if not 0 < fps < math.inf:
+        raise VideoError(f"The frame rate must be a positive number, not {fps:g}.")
+    return ImageFolder.from_images(folder, fingerprint.of_images(images), images, fps)
+
+
+def find_videos(path: Path, *, image_folders: bool = False) -> list[Path]:
+    """The videos in a folder and its subfolders, in name order; else the path itself."""
+    if not path.is_dir():
+        return [path]
+    visible = [p for p in path.rglob("*") if not any(part[0] == "." for part in p.relative_to(path).parts)]
+    found = [p for p in visible if p.suffix.lower() in SUFFIXES and not p.is_dir()]
+    if image_folders:
+        found += [p for p in [path, *visible] if p.is_dir() and numbered_images(p)]
+    if not found and not numbered_images(path):
+        raise VideoError(f"{path.name} holds no videos or numbered images.")
+    return sorted(found) or [path]
