@@ -46,7 +46,9 @@ class Declaration(NamedTuple):
     high: float
 
 
-def _setting(default: float, low: float, high: float, title: str, about: str, stage: Stage = Stage.SCORES) -> Any:
+def _setting(
+    default: float, low: float, high: float, title: str, about: str, stage: Stage = Stage.SCORES
+) -> Any:
     return Field(default, ge=low, le=high, title=title, description=about, json_schema_extra={"stage": stage})
 
 
@@ -85,11 +87,19 @@ class Settings(BaseModel):
         2.0, 0.5, 6, "Window", "Seconds over which the measures are averaged", Stage.MEASURES
     )
     detail: int = _setting(
-        160, 90, 400, "Detail", "Height in pixels at which a 16:9 video is analysed; more finds smaller animals, "
-        "more slowly", Stage.TRACKING,
+        160,
+        90,
+        400,
+        "Detail",
+        "Height in pixels at which a 16:9 video is analysed; more finds smaller animals, more slowly",
+        Stage.TRACKING,
     )
     least_evidence: float = _setting(
-        0.28, 0.1, 0.7, "Motion", "How clearly a region must move to become an object; less finds fainter ones",
+        0.28,
+        0.1,
+        0.7,
+        "Motion",
+        "How clearly a region must move to become an object; less finds fainter ones",
         Stage.TRACKING,
     )
 

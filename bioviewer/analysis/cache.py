@@ -57,7 +57,7 @@ def _is_writable(folder: Path) -> bool:
 
 
 def _flatten(record: Any) -> dict[str, Any]:
-    arrays = {}
+    arrays: dict[str, Any] = {}
     for field in fields(record):
         value = getattr(record, field.name)
         arrays |= _flatten(value) if is_dataclass(value) else {field.name: value}
@@ -65,4 +65,6 @@ def _flatten(record: Any) -> dict[str, Any]:
 
 
 def _build(kind: Any, arrays: Any) -> Any:
-    return kind(*(_build(f.type, arrays) if is_dataclass(f.type) else arrays[f.name][()] for f in fields(kind)))
+    return kind(
+        *(_build(f.type, arrays) if is_dataclass(f.type) else arrays[f.name][()] for f in fields(kind))
+    )

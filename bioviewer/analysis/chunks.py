@@ -54,7 +54,9 @@ def plan_chunks(times: np.ndarray) -> list[Chunk]:
 def analysed_size(video: Video, detail: int) -> tuple[int, int]:
     """The same area whatever the video's shape, so that constants in pixels mean the same in all."""
     scale = min(detail * np.sqrt(16 / 9 / (video.width * video.height)), MOST_ENLARGEMENT)
-    width, height = (int(np.clip(2 * round(side * scale / 2), *SIDES)) for side in (video.width, video.height))
+    width, height = (
+        int(np.clip(2 * round(side * scale / 2), *SIDES)) for side in (video.width, video.height)
+    )
     return width, height
 
 
@@ -86,9 +88,12 @@ class ChunkJob:
         self.cache.store(tracking, self._key())
         return tracking, reader.damaged
 
-    def _steps(self, reader: Reader, reached: Callable[[int], None]) -> Iterator[tuple[int, float, np.ndarray]]:
+    def _steps(
+        self, reader: Reader, reached: Callable[[int], None]
+    ) -> Iterator[tuple[int, float, np.ndarray]]:
         size = analysed_size(self.video, self.settings.detail)
-        last_time, last = -np.inf, np.empty(0)
+        last: np.ndarray = np.empty(0)
+        last_time = -np.inf
         for frame in range(self.chunk.first, self.chunk.end):
             reached(frame)
             time = float(self.video.times[frame])

@@ -68,8 +68,15 @@ def analyse(
         candidates = measure(stitcher.rows(), video.times, settings.window)
         incomplete = video.incomplete or stitcher.damaged
         return Analysis(
-            video, settings, candidates, stitcher.frames, incomplete, stitcher.cuts(), stitcher.camera_steps(),
-            trails, list(stitcher.tracks_of_objects),
+            video,
+            settings,
+            candidates,
+            stitcher.frames,
+            incomplete,
+            stitcher.cuts(),
+            stitcher.camera_steps(),
+            trails,
+            list(stitcher.tracks_of_objects),
         )
 
     next_report = 0.0
@@ -82,7 +89,9 @@ def analyse(
     return result()
 
 
-def _in_order(jobs: list[ChunkJob], on_progress: Callable[[float], None] | None, cancel: Event) -> Iterator[Pieces]:
+def _in_order(
+    jobs: list[ChunkJob], on_progress: Callable[[float], None] | None, cancel: Event
+) -> Iterator[Pieces]:
     """The jobs' results, computed a few at a time."""
     abandoned = Event()
     done = [0] * len(jobs)

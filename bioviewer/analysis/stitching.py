@@ -61,7 +61,9 @@ def _continuations(before: np.ndarray, after: np.ndarray) -> dict[int, int]:
     shared = np.intersect1d(before["frame"], after["frame"])
     before, after = (rows[np.isin(rows["frame"], shared)] for rows in (before, after))
     i, j = np.nonzero(before["frame"][:, None] == after["frame"])
-    pairs, pair_of = np.unique(np.stack([before["track"][i], after["track"][j]], 1), axis=0, return_inverse=True)
+    pairs, pair_of = np.unique(
+        np.stack([before["track"][i], after["track"][j]], 1), axis=0, return_inverse=True
+    )
     totals = np.bincount(pair_of, iou(before["box"][i], after["box"][j]))
     agrees = totals >= LEAST_AGREEMENT * np.bincount(pair_of)
     continued: dict[int, int] = {}

@@ -19,7 +19,10 @@ def write_detections(
     path: Path | str, analyses: Iterable[tuple[str, Analysis]], settings: Settings | None = None
 ) -> None:
     """Write (video name, analysis) pairs as they come, scored with `settings` or each with its own."""
-    with replacing(Path(path)) as draft, draft.open("w", newline="", encoding="utf-8", errors="replace") as file:
+    with (
+        replacing(Path(path)) as draft,
+        draft.open("w", newline="", encoding="utf-8", errors="replace") as file,
+    ):
         writer = csv.writer(file)
         writer.writerow(COLUMNS)
         for name, analysis in analyses:

@@ -15,7 +15,7 @@ TRAIL_SECONDS = 0.45
 
 @dataclass(frozen=True, eq=False)
 class Trails:
-    """N trails of T points each, newest last, in the frame's pixels. A young trail repeats its first point."""
+    """N trails of T points each, newest last, in the frame's pixels; a young one repeats its start."""
 
     own: np.ndarray
     """(N, T, 2) with the camera's motion removed: the paths that the measures were taken from."""

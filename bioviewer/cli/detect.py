@@ -33,13 +33,19 @@ def detect(
     settings = Settings.load(preset) if preset else Settings()
     videos = name_videos(paths, image_folders=fps is not None)
     console = Console(stderr=True)
-    progress = Progress(console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False)
+    progress = Progress(
+        console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False
+    )
     bar = progress.add_task(f"Analysing {len(videos)} video{'s' * (len(videos) != 1)}", total=1)
     problems: set[Exit] = set()
 
     def results() -> Iterator[tuple[str, "Analysis"]]:
         for name, result in analyse_all(
-            videos, settings, fps=fps, cache=cache, on_progress=lambda done: progress.update(bar, completed=done)
+            videos,
+            settings,
+            fps=fps,
+            cache=cache,
+            on_progress=lambda done: progress.update(bar, completed=done),
         ):
             progress.stop()
             if isinstance(result, BioviewerError):

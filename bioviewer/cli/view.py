@@ -7,7 +7,9 @@ from bioviewer.cli.common import Fps, PresetFile
 
 
 def view(
-    video: Annotated[Path | None, typer.Argument(help="A video file, or a folder of numbered images.")] = None,
+    video: Annotated[
+        Path | None, typer.Argument(help="A video file, or a folder of numbered images.")
+    ] = None,
     demo: Annotated[bool, typer.Option("--demo", help="Open the demo.")] = False,
     fps: Fps = None,
     preset: PresetFile = None,

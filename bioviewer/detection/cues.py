@@ -49,7 +49,9 @@ def observe(tracking: Tracking) -> np.ndarray:
     cues[:, Cue.SIZE] = np.sqrt(sightings["area"])
     cues[:, Cue.OPENNESS] = 1 - sightings["area"] / extent.prod(axis=1)
     cues[:, Cue.STRENGTH] = sightings["strength"]
-    cues[:, Cue.CUT_SIDES] = (corner < 2).sum(axis=1) + (corner + extent > tracking.shape[::-1] - 2).sum(axis=1)
+    cues[:, Cue.CUT_SIDES] = (corner < 2).sum(axis=1) + (corner + extent > tracking.shape[::-1] - 2).sum(
+        axis=1
+    )
 
     points = trajectories.points_at()
     paths = trajectories.own_paths(tracking.cameras, tuple(tracking.shape))
@@ -63,7 +65,8 @@ def observe(tracking: Tracking) -> np.ndarray:
         moving = own[trajectories.ages[after, own] > 1]
         if after > step and len(moving) > 2:
             velocity = _median(paths[after, moving] - paths[step, moving]) / (times[after] - times[step])
-            row[Cue.VELOCITY_X], row[Cue.VELOCITY_Y], row[Cue.SPEED] = *velocity, np.hypot(*velocity)
+            row[Cue.VELOCITY_X], row[Cue.VELOCITY_Y] = velocity
+            row[Cue.SPEED] = np.hypot(*velocity)
         lasting = own[trajectories.ages[last, own] > last - first]
         if len(lasting) >= LEAST_POINTS and last - first >= 2:
             moves = (paths[first : last + 1, lasting] - paths[step, lasting]) @ (1, 1j)

@@ -32,7 +32,9 @@ def explain(scores: Scores, row: int) -> str:
     faults = [measure for measure in counted if sure[measure] < CONVINCING]
     if not faults:
         weakest = counted[int(np.argmin(list(sure.values())))]
-        return f"Not detected: no measure rules it out, but together they fall short; {weakest} is the weakest."
+        return (
+            f"Not detected: no measure rules it out, but together they fall short; {weakest} is the weakest."
+        )
     travels = "travels, but " if "travels" in virtues else ""
     worst = sorted(sorted(faults, key=sure.__getitem__)[:2], key=counted.index)
     return f"Not detected: {travels}{_listed([FAULTS[measure] for measure in worst])}."

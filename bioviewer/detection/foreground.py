@@ -35,7 +35,7 @@ def foreground(shot: Shot) -> list[np.ndarray]:
 
     evidence = []
     for step, velocity in enumerate(velocities):
-        speed = cv2.resize(length(velocity), shape[::-1])
+        speed: np.ndarray = cv2.resize(length(velocity), shape[::-1])
         noise = NOISE_FACTOR * weighted_median(speed[SPARSE].ravel(), shot.textures[step]) + SLOWEST
         gain = _gain_over_camera(shot, step)
         speed *= speed

@@ -20,9 +20,9 @@ def measure(rows: np.ndarray, times: np.ndarray, window: float) -> Candidates:
     measures.append(support(near, presence))
     across, upright = np.abs(near[Cue.VELOCITY_X]), near[Cue.VELOCITY_Y]
     return Candidates(
-        *(rows[column].copy() for column in ("frame", "track", "box", "ellipse")),
-        np.stack(measures, axis=1).astype(np.float32),
-        (across / np.maximum(np.hypot(across, upright), 1e-6)).astype(np.float32),
+        **{column: rows[column].copy() for column in ("frame", "track", "box", "ellipse")},
+        measures=np.stack(measures, axis=1).astype(np.float32),
+        horizontal=(across / np.maximum(np.hypot(across, upright), 1e-6)).astype(np.float32),
     )
 
 

@@ -37,7 +37,9 @@ def make_pieces(tracking: Tracking, times: np.ndarray, size: tuple[int, int], da
     cues = observe(tracking)
     objects = tracking.sightings["object"]
     parts = [
-        _object_rows(tracking, tracking.sightings[objects == identity], cues[objects == identity], times, scale)
+        _object_rows(
+            tracking, tracking.sightings[objects == identity], cues[objects == identity], times, scale
+        )
         for identity in np.flatnonzero(np.bincount(objects) >= LEAST_SIGHTINGS)
     ]
     gaps = np.diff(tracking.frames, append=tracking.frames[-1] + 1)

@@ -31,7 +31,7 @@ def find_regions(evidence: np.ndarray, least_evidence: float) -> Regions:
     largest = largest[stats[largest, cv2.CC_STAT_AREA] >= LEAST_AREA]
     number = np.zeros(count, np.uint8)
     number[largest] = np.arange(1, len(largest) + 1)
-    labels = number.take(labels)
+    labels = number.take(np.asarray(labels, np.intp))
     inside = labels > 0
     areas = stats[largest, cv2.CC_STAT_AREA]
     strengths = np.bincount(labels[inside], evidence[inside], len(largest) + 1)[1:] / areas

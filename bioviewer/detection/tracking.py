@@ -31,7 +31,9 @@ class Tracking:
     trajectories: Trajectories
 
 
-def track(steps: Iterable[tuple[int, float, np.ndarray]], least_evidence: float, check: Callable[[], None]) -> Tracking:
+def track(
+    steps: Iterable[tuple[int, float, np.ndarray]], least_evidence: float, check: Callable[[], None]
+) -> Tracking:
     """Track through (frame, time, grey picture) steps, calling `check` often so that it can raise."""
     follower, linker = PointFollower(), Linker(0)
     frames: list[int] = []

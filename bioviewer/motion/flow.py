@@ -24,7 +24,7 @@ def pixel_grid(height: int, width: int) -> np.ndarray:
 def pull(image: np.ndarray, flow: np.ndarray) -> np.ndarray:
     """For each pixel, the value of `image` where `flow` takes it."""
     targets = pixel_grid(*flow.shape[:2]) + flow
-    return cv2.remap(image, targets, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    return cv2.remap(image, targets, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def reverse(flow: np.ndarray) -> np.ndarray:

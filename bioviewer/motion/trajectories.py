@@ -54,7 +54,7 @@ class PointFollower:
         self._steps: list[tuple[np.ndarray, ...]] = []
 
     def advance(self, flow: np.ndarray) -> None:
-        self._points += cv2.remap(flow, self._points[None], None, cv2.INTER_LINEAR)[0]  # type: ignore[call-overload]
+        self._points += cv2.remap(flow, self._points[None], None, cv2.INTER_LINEAR)[0]
         inside = ((self._points >= 0) & (self._points <= np.array(flow.shape[1::-1]) - 1)).all(axis=1)
         self._ages = np.where(inside & (self._ages > 0) & (self._ages < LONGEST_LIFE), self._ages + 1, 0)
 

@@ -25,7 +25,9 @@ class VideoFile(Video):
     def from_index(cls, path: Path, fingerprint: str, index: Index) -> "VideoFile":
         width, height = np.abs(index.orientation @ index.stored_size).tolist()
         aspect = index.stored_aspect if index.orientation[0, 0] else 1 / index.stored_aspect
-        return cls(path, fingerprint, index.times, width, height, float(aspect), bool(index.incomplete), index)
+        return cls(
+            path, fingerprint, index.times, width, height, float(aspect), bool(index.incomplete), index
+        )
 
     def reader(self, *, threads: int = 0) -> Reader:
         return FileReader(self, threads)
@@ -132,7 +134,7 @@ class FileReader(Reader):
     def _upright(self, frame: av.VideoFrame, size: Size) -> np.ndarray:
         turn = self._video.index.orientation
         width, height = size if turn[0, 0] else size[::-1]
-        picture = self._converter.reformat(
+        picture: np.ndarray = self._converter.reformat(
             frame, width, height, "rgb24", interpolation="AREA", threads=1
         ).to_ndarray()
         if not turn[0, 0]:

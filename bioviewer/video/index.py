@@ -17,8 +17,7 @@ from bioviewer.video.container import Container
 
 NO_TIME = np.iinfo(np.int64).min
 PACKET = np.dtype(
-    [("pts", "i8"), ("dts", "i8"), ("duration", "i8"), ("size", "i8")]
-    + [("key", "?"), ("discard", "?"), ("corrupt", "?")]
+    [("pts", "i8"), ("duration", "i8"), ("size", "i8"), ("key", "?"), ("discard", "?"), ("corrupt", "?")]
 )
 FRAMES_CHECKED = 12
 LONGEST_REORDERING = 40
@@ -67,10 +66,9 @@ def build_index(path: Path) -> Index:
     return Index(packets, shown, times, _orientation(first), size, aspect, incomplete)
 
 
-def _describe(packet: av.Packet) -> tuple[int, int, int, int, bool, bool, bool]:
-    pts, dts = (NO_TIME if stamp is None else stamp for stamp in (packet.pts, packet.dts))
+def _describe(packet: av.Packet) -> tuple[int, int, int, bool, bool, bool]:
     flags = packet.is_keyframe, packet.is_discard, packet.is_corrupt
-    return pts, dts, packet.duration or 0, packet.size, *flags
+    return NO_TIME if packet.pts is None else packet.pts, packet.duration or 0, packet.size, *flags
 
 
 def _predict_order(packets: np.ndarray, stream: av.VideoStream, period: float) -> np.ndarray | None:

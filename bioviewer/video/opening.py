@@ -12,10 +12,14 @@ from bioviewer.video.images import ImageFolder, numbered_images
 from bioviewer.video.index import Index, build_index
 
 # Only for finding videos in folders: a file given by name may be called anything.
-SUFFIXES = frozenset(
-    ".264 .265 .3g2 .3gp .asf .avi .dav .dv .flv .gif .h264 .h265 .hevc .ivf .m2t .m2ts .m2v .m4v .mjpeg .mjpg "
-    ".mkv .mod .mov .mp4 .mpeg .mpg .mts .mxf .nut .ogv .qt .tlv .tod .ts .vob .webm .wmv .y4m".split()
-)
+SUFFIXES = {
+    f".{suffix}"
+    for line in (
+        "264 265 3g2 3gp asf avi dav dv flv gif h264 h265 hevc ivf m2t m2ts m2v m4v mjpeg mjpg",
+        "mkv mod mov mp4 mpeg mpg mts mxf nut ogv qt tlv tod ts vob webm wmv y4m",
+    )
+    for suffix in line.split()
+}
 
 
 class RateNeeded(VideoError):

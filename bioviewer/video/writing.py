@@ -1,10 +1,11 @@
-"""Write pictures as an H.264 video."""
+"""Write RGB pictures as images and as H.264 video."""
 
 from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 
 from bioviewer.files import replacing
@@ -22,3 +23,8 @@ def write_video(path: Path, pictures: Iterable[np.ndarray], fps: float) -> None:
                 stream.height, stream.width = picture.shape[:2]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
         container.mux(stream.encode())
+
+
+def write_image(path: Path, picture: np.ndarray) -> None:
+    # cv2.imwrite cannot open every Unicode path on Windows.
+    path.write_bytes(cv2.imencode(path.suffix, cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tobytes())

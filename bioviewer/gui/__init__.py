@@ -1,0 +1,1 @@
+"""The window. Models hold the state and announce changes; panels and overlays show them."""

@@ -1,0 +1,82 @@
+"""The Detect menu."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from bioviewer.errors import SettingsError
+from bioviewer.gui.actions import dialogs
+from bioviewer.gui.actions.command import Command, Menu
+from bioviewer.gui.actions.files import usual_folder
+from bioviewer.gui.models.session import Session
+from bioviewer.settings import Settings
+
+
+def commands(session: Session, window: QWidget) -> Menu:
+    detections = session.detections
+
+    def has_work() -> bool:
+        is_unfinished = detections.progress is None and not (
+            detections.analysis and detections.analysis.finished
+        )
+        return bool(session.video) and (detections.is_stale or is_unfinished)
+
+    return [
+        Command(
+            "analyse",
+            "Analyse again",
+            detections.analyse,
+            ("F5",),
+            tip="Rerun the stages that changed",
+            enabled=has_work,
+        ),
+        Command(
+            "stop",
+            "Stop analysing",
+            detections.stop,
+            icon="close",
+            enabled=lambda: detections.progress is not None,
+        ),
+        None,
+        Command(
+            "reset_settings",
+            "Reset to defaults",
+            lambda: _use(session, Settings()),
+            icon="restore",
+            short="Reset",
+        ),
+        Command(
+            "load_preset",
+            "Load a preset…",
+            partial(_load, session, window),
+            icon="tray-arrow-up",
+            short="Load",
+        ),
+        Command(
+            "save_preset",
+            "Save as a preset…",
+            partial(_save, session, window),
+            icon="tray-arrow-down",
+            short="Save",
+            tip="Save these settings as a preset, which the command line takes too",
+        ),
+    ]
+
+
+def _use(session: Session, settings: Settings) -> None:
+    session.detections.set_settings(settings)
+    if session.detections.is_stale:
+        session.detections.analyse()
+
+
+def _load(session: Session, window: QWidget) -> None:
+    if path := dialogs.ask_to_open(window, "Load a preset", usual_folder(session), "Presets (*.json)"):
+        try:
+            _use(session, Settings.load(path))
+        except SettingsError as error:
+            session.problem.emit(str(error))
+
+
+def _save(session: Session, window: QWidget) -> None:
+    if path := dialogs.ask_to_save(window, "Save as a preset", usual_folder(session) / "preset.json"):
+        session.run("Saving the preset…", partial(session.detections.settings.save, path), f"Saved {path}")

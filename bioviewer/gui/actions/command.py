@@ -1,0 +1,69 @@
+"""The description of an action, and making Qt's actions from it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QWidget
+
+from bioviewer.gui import theme
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    title: str
+    run: Callable[..., object]
+    """Takes the new state if the command has `checked`, else nothing."""
+    keys: tuple[str | QKeySequence.StandardKey, ...] = ()
+    icon: str = ""
+    short: str = ""
+    """The title on a button."""
+    tip: str = ""
+    enabled: Callable[[], Any] = lambda: True
+    checked: Callable[[], bool] | None = None
+    checked_icon: str = ""
+
+
+Menu = list[Command | None]
+"""None is a separator."""
+
+
+class Actions(dict[str, QAction]):
+    def __init__(self, window: QWidget) -> None:
+        super().__init__()
+        self._window = window
+        self._commands: list[Command] = []
+        self._icons: dict[str, tuple[str, theme.Theme]] = {}
+
+    def fill(self, menu: QMenu, commands: Menu) -> None:
+        for command in commands:
+            menu.addAction(self._make(command)) if command else menu.addSeparator()
+
+    def refresh(self) -> None:
+        for command in self._commands:
+            action = self[command.name]
+            action.setEnabled(bool(command.enabled()))
+            action.setChecked(bool(command.checked and command.checked()))
+            icon = (action.isChecked() and command.checked_icon) or command.icon
+            if icon and self._icons.get(command.name) != (icon, theme.current()):
+                self._icons[command.name] = (icon, theme.current())
+                action.setIcon(theme.icon(icon))
+
+    def _make(self, command: Command) -> QAction:
+        action = QAction(command.title, self._window, checkable=command.checked is not None)
+        action.setShortcuts([QKeySequence(key) for key in command.keys])
+        action.setIconText(command.short or action.iconText())
+        action.setIconVisibleInMenu(command.checked is None)
+        key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip((command.tip or command.title.rstrip("…")) + f"  ({key})" * bool(key))
+
+        def run() -> None:
+            command.run(action.isChecked()) if command.checked else command.run()
+            self.refresh()
+
+        action.triggered.connect(run)
+        self._commands.append(command)
+        self[command.name] = action
+        return action

@@ -1,0 +1,19 @@
+"""Asking for a file."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+
+def ask_to_open(parent: QWidget, title: str, folder: Path, kinds: str) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(folder), f"{kinds};;All files (*)")
+    return Path(name) if name else None
+
+
+def ask_to_save(parent: QWidget, title: str, suggestion: Path) -> Path | None:
+    dialog = QFileDialog(
+        parent, title, str(suggestion), f"{suggestion.suffix[1:].upper()} (*{suggestion.suffix})"
+    )
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suggestion.suffix)
+    return Path(dialog.selectedFiles()[0]) if dialog.exec() else None

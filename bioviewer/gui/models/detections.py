@@ -1,0 +1,137 @@
+"""The analysis of the open video, its settings and its scores."""
+
+from threading import Event
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from bioviewer.analysis.result import Analysis
+from bioviewer.analysis.running import analyse
+from bioviewer.detection.scores import Scores
+from bioviewer.gui.background import Background, Post
+from bioviewer.settings import Settings, Stage
+from bioviewer.video import Video
+
+SLOW_STAGES = (Stage.TRACKING, Stage.MEASURES)
+
+
+class Detections(QObject):
+    analysis_changed = Signal()
+    scores_changed = Signal()
+    """Follows every change of the analysis or the settings."""
+    progress_changed = Signal()
+    selection_changed = Signal()
+    failed = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.settings = Settings()
+        self.analysis: Analysis | None = None
+        self.scores: Scores | None = None
+        self.progress: float | None = None
+        """The share done while analysing, else None."""
+        self.selected: int | None = None
+        self.best_scores = np.empty(0)
+        """The highest score of each track, at its number less one."""
+        self._video: Video | None = None
+        self._analysed_with = self.settings
+        self._background = Background(self)
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether a setting has changed that needs the video to be analysed again."""
+        return self.settings.of_stages(*SLOW_STAGES) != self._analysed_with.of_stages(*SLOW_STAGES)
+
+    def set_video(self, video: Video | None) -> None:
+        self.stop()
+        self._video = video
+        self.select(None)
+        self._take(None)
+        self.analyse()
+
+    def analyse(self) -> None:
+        video, settings = self._video, self.settings
+        if settings.of_stages(Stage.TRACKING) != self._analysed_with.of_stages(Stage.TRACKING):
+            self.select(None)  # tracks will be numbered afresh
+        self._analysed_with = settings
+        if video is None:
+            return
+
+        def work(post: Post, cancel: Event) -> Analysis:
+            return analyse(
+                video,
+                settings,
+                on_progress=lambda share: post(self._set_progress, share),
+                on_partial=lambda partial: post(self._take, partial),
+                cancel=cancel,
+            )
+
+        self._set_progress(0)
+        self._background.start(work, self._finish, self._fail)
+        self._rescore()
+
+    def stop(self) -> None:
+        self._background.cancel()
+        self._set_progress(None)
+
+    def close(self) -> None:
+        self.stop()
+        self._background.wait()
+
+    def set_settings(self, settings: Settings) -> None:
+        self.settings = settings
+        self._rescore()
+
+    def change(self, **values: Any) -> None:
+        self.set_settings(self.settings.changed(**values))
+
+    def select(self, track: int | None) -> None:
+        if track != self.selected:
+            self.selected = track
+            self.selection_changed.emit()
+
+    def rows_at(self, frame: int) -> np.ndarray:
+        return self.analysis.candidates.rows_at(frame) if self.analysis else np.empty(0, int)
+
+    def selected_row(self, frame: int) -> int | None:
+        rows = self.rows_at(frame)
+        own = rows[self.analysis.candidates.track[rows] == self.selected] if self.analysis else rows
+        return int(own[0]) if len(own) else None
+
+    def onsets(self) -> np.ndarray:
+        """The rows where a detection begins, in order of frame."""
+        if not self.analysis or not self.scores:
+            return np.empty(0, int)
+        found, detected = self.analysis.candidates, self.scores.detected
+        continues = np.append(False, detected[:-1] & (np.diff(found.track) == 0))[: len(found)]
+        rows = np.flatnonzero(detected & ~continues)
+        return rows[np.argsort(found.frame[rows], kind="stable")]
+
+    def _finish(self, analysis: Analysis) -> None:
+        self._take(analysis)
+        self._set_progress(None)
+
+    def _fail(self, error: Exception) -> None:
+        self._set_progress(None)
+        self.failed.emit(str(error))
+
+    def _take(self, analysis: Analysis | None) -> None:
+        self.analysis = analysis
+        self._score()
+        self.analysis_changed.emit()
+        self.scores_changed.emit()
+
+    def _rescore(self) -> None:
+        self._score()
+        self.scores_changed.emit()
+
+    def _score(self) -> None:
+        self.scores, self.best_scores = None, np.empty(0)
+        if self.analysis:
+            self.scores = self.analysis.scores(self.settings)
+            self.best_scores = np.maximum.reduceat(self.scores.score, self.analysis.candidates.track_starts)
+
+    def _set_progress(self, share: float | None) -> None:
+        self.progress = share
+        self.progress_changed.emit()

@@ -1,0 +1,34 @@
+"""Switches that change only what the window shows."""
+
+from enum import Enum
+
+from PySide6.QtCore import QObject, Signal
+
+
+class Switch(Enum):
+    TRAILS = "trails"
+    ELLIPSES = "ellipses"
+    BOXES = "boxes"
+    SCORES = "scores"
+    LABELS = "labels"
+    UNDETECTED = "undetected"
+    BACKGROUND = "background"
+    STABILISED = "stabilised"
+    CONFIDENCE = "confidence"
+    DRAWING = "drawing"
+
+
+class Display(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._on = set(Switch) - {Switch.BACKGROUND, Switch.STABILISED, Switch.CONFIDENCE, Switch.DRAWING}
+
+    def __contains__(self, switch: Switch) -> bool:
+        return switch in self._on
+
+    def set(self, switch: Switch, on: bool) -> None:
+        if on != (switch in self._on):
+            self._on ^= {switch}
+            self.changed.emit()

@@ -1,0 +1,105 @@
+"""All the window's models, and the video that they share."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, Signal
+
+from bioviewer.analysis.running import open_video
+from bioviewer.files import data_folder
+from bioviewer.gui.background import Background
+from bioviewer.gui.models.detections import Detections
+from bioviewer.gui.models.display import Display, Switch
+from bioviewer.gui.models.labelling import Labelling
+from bioviewer.gui.models.playback import Playback
+from bioviewer.scenes.demo import demo_path, demo_video
+from bioviewer.video import Video
+from bioviewer.video.opening import RateNeeded
+
+MOST_RECENT = 8
+
+
+class Session(QObject):
+    video_changed = Signal()
+    busy_changed = Signal()
+    rate_needed = Signal(object)
+    problem = Signal(str)
+    notice = Signal(str)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.video: Video | None = None
+        self.busy = ""
+        """What is being waited for, if anything."""
+        self.preferences = QSettings(str(data_folder() / "window.ini"), QSettings.Format.IniFormat, self)
+        self.playback = Playback(self)
+        self.detections = Detections(self)
+        self.labelling = Labelling(self)
+        self.display = Display(self)
+        self._opening = Background(self)
+        self._jobs: list[Background] = []
+        self.detections.analysis_changed.connect(
+            lambda: self.playback.change(analysis=self.detections.analysis)
+        )
+        for signal in (self.playback.failed, self.detections.failed, self.labelling.problem):
+            signal.connect(self.problem)
+
+    @property
+    def recent(self) -> list[Path]:
+        paths = self.preferences.value("recent", [], list)
+        assert isinstance(paths, list)
+        return [Path(path) for path in paths]
+
+    def open(self, path: Path, fps: float | None = None) -> None:
+        def failed(error: Exception) -> None:
+            self._set_busy("")
+            self.rate_needed.emit(path) if isinstance(error, RateNeeded) else self.problem.emit(str(error))
+
+        self._set_busy(f"Opening {path.name}…")
+        self._opening.start(lambda *_: open_video(path, fps=fps), self.set_video, failed)
+
+    def open_demo(self) -> None:
+        self._set_busy("Rendering the demo…")
+        self._opening.start(lambda *_: demo_video(), self.open, self._fail)
+
+    def set_video(self, video: Video | None) -> None:
+        self._set_busy("")
+        if not self.labelling.save():
+            return
+        self.video = video
+        if video:
+            recent = [video.path, *(path for path in self.recent if path != video.path)]
+            self.preferences.setValue("recent", [str(path) for path in recent[:MOST_RECENT]])
+        self.display.set(Switch.DRAWING, False)
+        # The demo comes labelled, and its labels would cover what the engine finds.
+        self.display.set(Switch.LABELS, not video or video.path != demo_path().resolve())
+        self.playback.set_video(video)
+        self.detections.set_video(video)
+        self.video_changed.emit()
+        self.labelling.set_video(video)
+
+    def run(self, doing: str, work: Callable[[], object], done: str) -> None:
+        """Do something slow, such as an export, that is never cancelled."""
+
+        def finished(_: object) -> None:
+            self._set_busy("")
+            self.notice.emit(done)
+
+        self._set_busy(doing)
+        self._jobs.append(Background(self))
+        self._jobs[-1].start(lambda *_: work(), finished, self._fail)
+
+    def close(self) -> None:
+        self._opening.cancel()
+        self.playback.set_video(None)
+        self.detections.close()
+        for job in (self._opening, *self._jobs):
+            job.wait()
+
+    def _fail(self, error: Exception) -> None:
+        self._set_busy("")
+        self.problem.emit(str(error))
+
+    def _set_busy(self, doing: str) -> None:
+        self.busy = doing
+        self.busy_changed.emit()

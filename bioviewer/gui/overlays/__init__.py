@@ -1,0 +1,1 @@
+"""What is drawn over the video: one function of a `Canvas` for each layer."""

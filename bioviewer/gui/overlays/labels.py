@@ -1,0 +1,51 @@
+"""The user's labels. Each shows its category's number, so that colour is never the only sign."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPen
+
+from bioviewer.gui import theme
+from bioviewer.gui.models.display import Switch
+from bioviewer.gui.models.session import Session
+from bioviewer.gui.overlays.canvas import Canvas
+from bioviewer.gui.wording import CATEGORIES
+from bioviewer.labels.model import Box, Keyframe, Track
+
+# Where on a box each handle sits, as shares of its width and height.
+HANDLES = [(x, y) for x in (0, 0.5, 1) for y in (0, 0.5, 1) if (x, y) != (0.5, 0.5)]
+HANDLE_SIZE = 7
+
+
+def shown_labels(session: Session, frame: int) -> list[tuple[Track, Keyframe]]:
+    """The labels at a frame. The selected one shows even where it is absent, so that it can be extended."""
+    labels, selected = session.labelling.labels, session.labelling.selected
+    if not labels or Switch.LABELS not in session.display:
+        return []
+    others = [(track, state) for track, state in labels.visible_at(frame) if track is not selected]
+    return others + ([(selected, selected.at(frame))] if selected else [])
+
+
+def handle_point(box: Box, handle: tuple[float, float]) -> QPointF:
+    return QPointF(box[0] + handle[0] * box[2], box[1] + handle[1] * box[3])
+
+
+def paint_labels(canvas: Canvas, dragged: Box | None) -> None:
+    """`dragged` is the box under the mouse: the selected label's, or a new one."""
+    labelling = canvas.session.labelling
+    selected = labelling.selected
+    for track, state in shown_labels(canvas.session, canvas.shown.frame):
+        colour, term = QColor(theme.CATEGORY_COLOURS[track.category]), CATEGORIES[track.category]
+        box = dragged if dragged and track is selected else state.box
+        style = Qt.PenStyle.DotLine if state.outside or state.occluded else Qt.PenStyle.SolidLine
+        around = canvas.outline(box, QPen(colour, 2, style))
+        state_words = " (absent)" if state.outside else " (occluded)" if state.occluded else ""
+        is_roomy = track is selected or around.width() > 110
+        canvas.tag(around, term.symbol + f" {term.name}{state_words}" * is_roomy, colour, below=True)
+        if track is selected:
+            canvas.painter.setPen(QPen(colour, 1.5))
+            canvas.painter.setBrush(colour if track.has_keyframe(state.frame) else QColor("white"))
+            for handle in HANDLES:
+                square = QRectF(0, 0, HANDLE_SIZE, HANDLE_SIZE)
+                square.moveCenter(canvas.to_screen.map(handle_point(box, handle)))
+                canvas.painter.drawRect(square)
+    if dragged and not selected:
+        canvas.outline(dragged, QPen(QColor(theme.CATEGORY_COLOURS[labelling.category]), 2))

@@ -1,0 +1,94 @@
+"""The status bar, and the banner that reports problems without getting in the way."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QStatusBar, QToolButton
+
+from bioviewer.gui.models.session import Session
+from bioviewer.gui.widgets import button, row, text
+
+NOTICE_MS = 6000
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, session: Session, actions: dict[str, QAction]) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._session = session
+        self.summary, self._facts = text(), text(role="muted")
+        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._progress = QProgressBar(maximum=100, textVisible=False)
+        self._progress.setFixedSize(140, 6)
+        self._stop = button(actions["stop"])
+        self.addWidget(self.summary, 1)
+        for widget in (self._progress, self._stop, self._facts):
+            self.addPermanentWidget(widget)
+        self.setMinimumHeight(30)
+        detections = session.detections
+        for signal in (session.busy_changed, session.video_changed, detections.scores_changed):
+            signal.connect(self._show)
+        detections.progress_changed.connect(self._show_progress)
+        session.notice.connect(lambda words: self.showMessage(words, NOTICE_MS))
+        self._show_progress()
+
+    def _show_progress(self) -> None:
+        progress = self._session.detections.progress
+        self._progress.setValue(round(100 * (progress or 0)))
+        if (progress is None) != self._progress.isHidden():
+            for widget in (self._progress, self._stop):
+                widget.setVisible(progress is not None)
+            self._show()
+
+    def _show(self) -> None:
+        video, detections = self._session.video, self._session.detections
+        analysis, scores = detections.analysis, detections.scores
+        state = "Analysing" if detections.progress is not None else "Analysis stopped"
+        words = f"{state}…" if video else ""
+        if analysis and scores:
+            summary = analysis.summary(scores)
+            words = summary[0].upper() + summary[1:] if analysis.finished else f"{state}: {summary}"
+        self.summary.setText(self._session.busy or words)
+        self._facts.setText(f"{video.width}×{video.height}  ·  {video.fps:.4g} fps" if video else "")
+
+
+class Banner(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setObjectName("banner")
+        self.setVisible(False)
+        self.message = text(wrap=True)
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        dismiss = QToolButton()
+        dismiss.setText("Dismiss")
+        dismiss.clicked.connect(self.hide)
+        layout = row(self.message, dismiss)
+        layout.setStretch(0, 1)
+        layout.setContentsMargins(12, 4, 6, 4)
+        self.setLayout(layout)
+        self._session = session
+        self._has_warned = False
+        session.problem.connect(self._say)
+        session.video_changed.connect(self._reset)
+        session.detections.analysis_changed.connect(self._warn_of_footage)
+
+    def _say(self, words: str) -> None:
+        self.message.setText(words)
+        self.show()
+
+    def _reset(self) -> None:
+        self.hide()
+        self._has_warned = False
+
+    def _warn_of_footage(self) -> None:
+        analysis = self._session.detections.analysis
+        if (
+            analysis
+            and not self._has_warned
+            and self.isHidden()
+            and (analysis.incomplete or analysis.too_sparse)
+        ):
+            self._has_warned = True
+            self._say(
+                "This video is incomplete: it is cut short or damaged. The frames it has are analysed."
+                if analysis.incomplete
+                else "The frames are too few or too far apart to show a gait, so animals may be missed."
+            )

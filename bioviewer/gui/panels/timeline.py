@@ -1,0 +1,133 @@
+"""The whole video at a glance: scores above, labels and keyframes below. Drag to seek."""
+
+import numpy as np
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import (
+    QBrush,
+    QColor,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPixmap,
+    QPolygonF,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QWidget
+
+from bioviewer.gui import theme
+from bioviewer.gui.models.session import Session
+
+MARGIN = 6
+SCORES = (2, 22)  # top and height
+LABELS = (27, 12)
+
+
+class Timeline(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__(toolTip="Above: the best score, bright where detected. Below: labels and keyframes.")
+        self.setFixedHeight(41)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self._session = session
+        self._backdrop: QPixmap | None = None
+        labelling = session.labelling
+        for signal in (session.detections.scores_changed, labelling.changed, labelling.selection_changed):
+            signal.connect(self._invalidate)
+        session.playback.frame_shown.connect(self.update)
+
+    def x_of(self, frames: np.ndarray | int) -> np.ndarray:
+        video = self._session.video
+        assert video
+        return MARGIN + video.times[frames] / max(video.times[-1], 1e-9) * (self.width() - 2 * MARGIN)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if video := self._session.video:
+            share = (event.position().x() - MARGIN) / (self.width() - 2 * MARGIN)
+            self._session.playback.seek(video.frame_at(share * video.times[-1] + 0.5 / video.fps))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._invalidate()
+
+    def changeEvent(self, event: QEvent) -> None:
+        self._invalidate()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._session.video:
+            return
+        self._backdrop = self._backdrop or self._draw_backdrop()
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._backdrop)
+            x = float(self.x_of(self._session.playback.frame))
+            painter.setPen(QPen(QColor(theme.current().text), 2))
+            painter.drawLine(QLineF(x, 0, x, self.height()))
+
+    def _invalidate(self) -> None:
+        self._backdrop = None
+        self.update()
+
+    def _draw_backdrop(self) -> QPixmap:
+        pixmap = QPixmap(self.size() * self.devicePixelRatioF())
+        pixmap.setDevicePixelRatio(self.devicePixelRatioF())
+        pixmap.fill(QColor(theme.current().window))
+        with QPainter(pixmap) as painter:
+            for top, height in (SCORES, LABELS):
+                painter.fillRect(
+                    QRectF(MARGIN, top, self.width() - 2 * MARGIN, height), QColor(theme.current().panel)
+                )
+            self._draw_scores(painter)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._draw_labels(painter)
+        return pixmap
+
+    def _draw_scores(self, painter: QPainter) -> None:
+        detections, video, colours = self._session.detections, self._session.video, theme.current()
+        assert video
+        analysed = detections.analysis.frames if detections.analysis else 0
+        top, height = SCORES
+        if analysed < video.frame_count:
+            left = float(self.x_of(analysed))
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QBrush(QColor(colours.line), Qt.BrushStyle.BDiagPattern))
+            painter.drawRect(QRectF(left, top, self.width() - MARGIN - left, height))
+        if not detections.analysis or not detections.scores:
+            return
+        best = np.zeros(video.frame_count)
+        np.maximum.at(best, detections.analysis.candidates.frame, detections.scores.score)
+        # Each column shows the best of its frames, so that a short visit in a long video stays visible.
+        columns = np.arange(MARGIN, self.width() - MARGIN)
+        firsts = np.searchsorted(self.x_of(np.arange(video.frame_count)), columns + 1e-6, side="right") - 1
+        peaks = np.maximum.reduceat(best, firsts)
+        detected = peaks >= detections.settings.detection_tau
+        for chosen, colour in (
+            (detected, QColor(colours.accent)),
+            (~detected, theme.faded(colours.muted, 0.45)),
+        ):
+            for x, peak in zip(columns[chosen].tolist(), (peaks[chosen] * height).tolist(), strict=True):
+                painter.fillRect(QRectF(x, top + height - peak, 1, peak), colour)
+
+    def _draw_labels(self, painter: QPainter) -> None:
+        labels, selected = self._session.labelling.labels, self._session.labelling.selected
+        middle = LABELS[0] + LABELS[1] / 2
+        for track in sorted(labels.tracks if labels else (), key=lambda track: track is selected):
+            colour = theme.faded(
+                theme.CATEGORY_COLOURS[track.category], 0.3 if selected and track is not selected else 1
+            )
+            xs = self.x_of(np.array([key.frame for key in track.keyframes]))
+            painter.setPen(QPen(colour, 3))
+            painter.drawLines(
+                [
+                    QLineF(a, middle, b, middle)
+                    for a, b, key in zip(xs, xs[1:], track.keyframes, strict=False)
+                    if not key.outside
+                ]
+            )
+            if selected in (None, track):
+                painter.setPen(QPen(QColor(theme.current().text), 1))
+                painter.setBrush(colour)
+                # Keyframes too close to tell apart share one mark.
+                for x in xs[np.unique(xs // 9, return_index=True)[1]].tolist():
+                    corners = [(x - 4, middle), (x, middle - 4), (x + 4, middle), (x, middle + 4)]
+                    painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in corners]))

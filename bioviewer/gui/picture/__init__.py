@@ -1,0 +1,1 @@
+"""The video with its overlays, and what the mouse does on it."""

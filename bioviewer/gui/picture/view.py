@@ -1,0 +1,141 @@
+"""The widget that shows the video under its overlays."""
+
+import math
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QTransform, QWheelEvent
+from PySide6.QtWidgets import QApplication, QWidget
+
+from bioviewer.gui import theme
+from bioviewer.gui.models.display import Switch
+from bioviewer.gui.models.session import Session
+from bioviewer.gui.overlays.canvas import Canvas
+from bioviewer.gui.overlays.labels import paint_labels, shown_labels
+from bioviewer.gui.overlays.objects import paint_objects, shown_rows
+from bioviewer.gui.overlays.trails import paint_trails
+from bioviewer.gui.picture.box_drag import INSIDE, BoxDrag
+from bioviewer.gui.picture.viewport import Viewport
+
+OVERLAYS = (paint_trails, paint_objects)
+
+
+class VideoView(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__(mouseTracking=True, focusPolicy=Qt.FocusPolicy.ClickFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMinimumSize(320, 180)
+        self._session = session
+        self._viewport = Viewport()
+        self._drag: BoxDrag | None = None
+        self._pressed_at: QPointF | None = None
+        self._has_moved = False
+        for signal in (
+            session.playback.frame_shown,
+            session.detections.scores_changed,
+            session.detections.selection_changed,
+            session.labelling.changed,
+            session.labelling.selection_changed,
+        ):
+            signal.connect(self.update)
+        session.display.changed.connect(self._view_changed)
+        session.video_changed.connect(self.fit)
+
+    @property
+    def to_screen(self) -> QTransform:
+        """From the shown frame's pixels to the widget's."""
+        session = self._session
+        if not session.video:
+            return QTransform()
+        analysis = session.detections.analysis if Switch.STABILISED in session.display else None
+        return self._viewport.transform(session.video, session.playback.frame, QSizeF(self.size()), analysis)
+
+    def fit(self) -> None:
+        self._viewport.reset()
+        self._view_changed()
+
+    def zoom(self, factor: float, about: QPointF | None = None) -> None:
+        self._viewport.zoom_about(about or QRectF(self.rect()).center(), factor, QSizeF(self.size()))
+        self._view_changed()
+
+    def _view_changed(self) -> None:
+        if video := self._session.video:
+            plain = self._viewport.transform(video, 0, QSizeF(self.size()), None)
+            # In eighths, so that resizing the window does not restart playback at every pixel.
+            scale = min(math.ceil(8 * max(plain.m11(), plain.m22()) * self.devicePixelRatioF()) / 8, 1)
+            if scale != self._session.playback.request.scale:
+                self._session.playback.change(scale=scale)
+        drawing = Switch.DRAWING in self._session.display
+        self.setCursor(Qt.CursorShape.CrossCursor if drawing else Qt.CursorShape.ArrowCursor)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        video, shown = self._session.video, self._session.playback.shown
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), theme.STAGE)
+            if not video or not shown:
+                return
+            canvas = Canvas(painter, self._session, shown, self.to_screen)
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.setTransform(canvas.to_screen)
+            painter.drawImage(QRectF(0, 0, video.width, video.height), shown.image)
+            painter.resetTransform()
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for overlay in OVERLAYS:
+                overlay(canvas)
+            paint_labels(canvas, self._drag.box if self._drag else None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._view_changed()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom(1.25 ** (event.angleDelta().y() / 120), event.position())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at, self._has_moved, self._drag = event.position(), False, None
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._drag = BoxDrag.at(self._session, self.to_screen, event.position())
+        if self._drag:
+            self._session.playback.play(False)
+            if self._drag.is_new:
+                self._session.labelling.select(None)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        position = event.position()
+        if self._pressed_at is None:
+            possible = BoxDrag.at(self._session, self.to_screen, position)
+            self.setCursor(possible.cursor if possible else Qt.CursorShape.ArrowCursor)
+            return
+        self._has_moved |= (
+            position - self._pressed_at
+        ).manhattanLength() >= QApplication.startDragDistance() / 2
+        if self._has_moved and self._drag:
+            self._drag.move_to(self.to_screen.inverted()[0].map(position))
+        elif self._has_moved:
+            self._viewport.pan_by(position - self._pressed_at, QSizeF(self.size()))
+            self._pressed_at = position
+        self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        drag, self._drag, self._pressed_at = self._drag, None, None
+        if drag and self._has_moved:
+            drag.finish()
+        elif not self._has_moved and (not drag or drag.handle == INSIDE):
+            self._select_at(self.to_screen.inverted()[0].map(event.position()))
+        self.update()
+
+    def _select_at(self, point: QPointF) -> None:
+        """Select the smallest label and the smallest object under the point."""
+        session, frame = self._session, self._session.playback.frame
+        labels = {track.id: QRectF(*state.box) for track, state in shown_labels(session, frame)}
+        session.labelling.select(_smallest_around(point, labels))
+        if analysis := session.detections.analysis:
+            found = analysis.candidates
+            boxes = {
+                int(found.track[row]): QRectF(*found.box[row].tolist()) for row in shown_rows(session, frame)
+            }
+            session.detections.select(_smallest_around(point, boxes))
+
+
+def _smallest_around(point: QPointF, boxes: dict[int, QRectF]) -> int | None:
+    areas = {key: box.width() * box.height() for key, box in boxes.items() if box.contains(point)}
+    return min(areas, key=areas.__getitem__, default=None)
