@@ -4,11 +4,12 @@ Speeds are in analysed pixels a second. `measures` averages these cues and takes
 measure has pixels in its unit. A cue is NaN where too few points were followed to tell.
 """
 
-from enum import IntEnum
+from enum import IntEnum, auto
 
 import numpy as np
 
 from bioviewer.detection.tracking import Tracking
+from bioviewer.motion.camera import basis
 
 REACH = 0.2  # seconds either way: about a quarter of a stride
 LEAST_POINTS = 6
@@ -17,28 +18,31 @@ STILL_VARIANCE = 0.25
 
 class Cue(IntEnum):
     VELOCITY_X = 0
-    VELOCITY_Y = 1
-    GROWTH = 2
+    VELOCITY_Y = auto()
+    GROWTH = auto()
     """How fast the object's apparent size changes."""
-    SPEED = 3
-    RELATIVE = 4
+    SPEED = auto()
+    BOX_VELOCITY_X = auto()
+    """How the region itself moves: water and treadmills flow without going anywhere."""
+    BOX_VELOCITY_Y = auto()
+    RELATIVE = auto()
     """Motion of the parts relative to the body."""
-    NONRIGID = 5
+    NONRIGID = auto()
     """What of that no turn or perspective of one rigid surface explains."""
-    SIDEWAYS = 6
+    SIDEWAYS = auto()
     """Non-affine motion across the direction of travel; flow's errors lie mostly along it."""
-    ROUGHNESS = 7
+    ROUGHNESS = auto()
     """How much neighbouring points disagree about the non-affine motion."""
-    SWING = 8
+    SWING = auto()
     """How far the parts' non-affine paths curve."""
-    JITTER = 9
-    SKEW = 10
-    SIZE = 11
-    OPENNESS = 12
+    JITTER = auto()
+    SKEW = auto()
+    SIZE = auto()
+    OPENNESS = auto()
     """The share of its box that the object leaves empty."""
-    STRENGTH = 13
-    CUT_SIDES = 14
-    SEEN = 15
+    STRENGTH = auto()
+    CUT_SIDES = auto()
+    SEEN = auto()
 
 
 def observe(tracking: Tracking) -> np.ndarray:
@@ -52,6 +56,8 @@ def observe(tracking: Tracking) -> np.ndarray:
     cues[:, Cue.CUT_SIDES] = (corner < 2).sum(axis=1) + (corner + extent > tracking.shape[::-1] - 2).sum(
         axis=1
     )
+
+    cues[:, Cue.BOX_VELOCITY_X : Cue.BOX_VELOCITY_Y + 1] = _box_velocities(tracking)
 
     points = trajectories.points_at()
     paths = trajectories.own_paths(tracking.cameras, tuple(tracking.shape))
@@ -74,6 +80,23 @@ def observe(tracking: Tracking) -> np.ndarray:
             for cue, value in part_cues(places, moves.T, times[first : last + 1] - times[step]).items():
                 row[cue] = value
     return cues
+
+
+def _box_velocities(tracking: Tracking) -> np.ndarray:
+    """Each sighting's box's velocity against the background, up to the object's next sighting."""
+    sightings = tracking.sightings
+    order = np.argsort(sightings["object"], kind="stable")
+    now, later = order[:-1], order[1:]
+    now, later = (rows[sightings["object"][now] == sightings["object"][later]] for rows in (now, later))
+    centres = sightings["box"][:, :2] + sightings["box"][:, 2:] / 2
+    start, end = sightings["step"][now], sightings["step"][later]
+    travelled = np.cumsum(tracking.cameras, axis=0) - tracking.cameras
+    carried = basis(centres[now, None], tuple(tracking.shape)) @ (travelled[end] - travelled[start])
+    velocities = np.full(centres.shape, np.nan)
+    velocities[now] = (centres[later] - centres[now] - carried[:, 0]) / (
+        tracking.times[end] - tracking.times[start]
+    )[:, None]
+    return velocities
 
 
 def part_cues(places: np.ndarray, moves: np.ndarray, times: np.ndarray) -> dict[Cue, float]:

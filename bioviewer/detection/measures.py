@@ -14,7 +14,7 @@ def measure(rows: np.ndarray, times: np.ndarray, window: float) -> Candidates:
     moments = times[rows["frame"]]
     near = _averaged(rows["cues"], rows["track"], moments, window)
     # Telling a swing from a journey takes longer than seeing a limb move.
-    far = _averaged(rows["cues"][:, : Cue.SPEED + 1], rows["track"], moments, 2 * window)
+    far = _averaged(rows["cues"][:, : Cue.BOX_VELOCITY_Y + 1], rows["track"], moments, 2 * window)
     presence = _presence(rows, times, window)
     measures = [locomotion(far, near[Cue.SIZE]), oscillation(near), near[Cue.SKEW], extrinsic(near)]
     measures.append(support(near, presence))
@@ -28,7 +28,11 @@ def measure(rows: np.ndarray, times: np.ndarray, window: float) -> Candidates:
 
 def locomotion(cues: np.ndarray, size: np.ndarray) -> np.ndarray:
     """Λ: net advance, growth in size included, over the path's length."""
-    advance = np.sqrt(cues[Cue.VELOCITY_X] ** 2 + cues[Cue.VELOCITY_Y] ** 2 + cues[Cue.GROWTH] ** 2)
+    of_points = cues[Cue.VELOCITY_X] + 1j * cues[Cue.VELOCITY_Y]
+    of_box = cues[Cue.BOX_VELOCITY_X] + 1j * cues[Cue.BOX_VELOCITY_Y]
+    # The points' advance counts only as far as the region goes along with them.
+    agreed = np.clip((of_box * np.exp(-1j * np.angle(of_points))).real, 0, np.abs(of_points))
+    advance = np.hypot(agreed, cues[Cue.GROWTH])
     return advance / (np.hypot(cues[Cue.SPEED], cues[Cue.GROWTH]) + DAWDLE * size + NOISE)
 
 

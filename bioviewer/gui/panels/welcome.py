@@ -20,6 +20,8 @@ class Welcome(QWidget):
         logo.setPixmap(QIcon(str(bundled("icons/bioviewer.svg"))).pixmap(88))
         self.open, self.demo = (button(actions[name], with_text=True) for name in ("open", "demo"))
         self.open.setProperty("role", "primary")
+        for each in (self.open, self.demo):
+            each.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
         self._hint = text(role="muted")
         self._heading = text("Recent", "heading")
         self.recent = QListWidget()
@@ -38,9 +40,9 @@ class Welcome(QWidget):
         layout.addLayout(row(None, self.open, self.demo, None, spacing=10))
         layout.addWidget(self._hint, alignment=CENTRED)
         layout.addSpacing(18)
-        for each in (self._heading, self.recent):
-            each.setFixedWidth(440)
-            layout.addWidget(each, alignment=CENTRED)
+        for part in (self._heading, self.recent):
+            part.setFixedWidth(440)
+            layout.addWidget(part, alignment=CENTRED)
         layout.addStretch(3)
         session.video_changed.connect(self._show_recent)
         session.busy_changed.connect(self._show_hint)

@@ -1,0 +1,49 @@
+import os
+import shutil
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import pytest
+from hypothesis import settings
+
+from bioviewer.scenes import actors
+from bioviewer.scenes.scene import Scene
+
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def shared_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path, shared_cache, monkeypatch):
+    monkeypatch.setenv("BIOVIEWER_CACHE", str(shared_cache))
+    monkeypatch.setenv("BIOVIEWER_DATA", str(tmp_path / "data"))
+
+
+@pytest.fixture
+def cold_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("BIOVIEWER_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture(scope="session")
+def walk():
+    """A walker and a toy car, for long enough to span two chunks."""
+    return Scene([actors.walker(250 + 440j, 90), actors.toy_car(800 + 130j, -90)], seconds=4, fps=25)
+
+
+@pytest.fixture(scope="session")
+def rendered_walk(walk, tmp_path_factory):
+    return walk.write(tmp_path_factory.mktemp("walk") / "walk.mp4")
+
+
+@pytest.fixture
+def walk_file(rendered_walk, tmp_path):
+    """A copy of its own, so that each test starts without labels."""
+    (tmp_path / "videos").mkdir()
+    return shutil.copyfile(rendered_walk, tmp_path / "videos" / "walk.mp4")

@@ -1,0 +1,137 @@
+"""Known answers on rendered scenes."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from bioviewer import Measure, Settings, analyse, explain, load_labels, open_video
+from bioviewer.boxes import iou
+from bioviewer.detection.cues import Cue, part_cues
+from bioviewer.detection.scores import confidence
+from bioviewer.scenes import actors
+from bioviewer.scenes.demo import demo_scene, demo_video
+from bioviewer.scenes.scene import Camera, Scene
+from bioviewer.video.writing import write_video
+
+
+def rows_on(analysis, scene, actor, overlap=0.5):
+    found = analysis.candidates
+    truth = np.array([scene.box(actor, frame) for frame in range(scene.frame_count)])
+    return np.flatnonzero(iou(found.box, truth[found.frame]) >= overlap)
+
+
+def assert_only_the_walker_is_detected(analysis, scene):
+    walker = next(actor for actor in scene.actors if actor.name == "walker")
+    detected = np.flatnonzero(analysis.scores().detected)
+    assert len(np.intersect1d(detected, rows_on(analysis, scene, walker))) >= 0.9 * scene.frame_count
+    assert len(set(analysis.candidates.track[detected])) == 1
+
+
+def test_in_the_demo_all_five_are_found_and_only_the_walker_is_detected():
+    scene, video = demo_scene(), open_video(demo_video())
+    analysis = analyse(video)
+    assert_only_the_walker_is_detected(analysis, scene)
+    reasons = {}
+    for actor in scene.actors:
+        rows = rows_on(analysis, scene, actor, 0.4)
+        assert len(rows) >= 0.8 * scene.frame_count, actor.name
+        reasons[actor.name] = explain(analysis.scores(), rows[len(rows) // 2])
+    assert reasons["walker"].startswith("Detected: travels")
+    assert "travels, but moves as one rigid piece" in reasons["toy car"]
+    assert "stays in one place" in reasons["pendulum"]
+    assert [track.category for track in load_labels(video).tracks] == [a.category for a in scene.actors]
+
+
+@pytest.mark.parametrize(
+    "camera", [Camera(pan=90), Camera(zoom=0.08), Camera(roll=0.06)], ids=["pan", "zoom", "roll"]
+)
+def test_the_camera_is_measured_and_discounted(tmp_path, walk, camera):
+    scene = replace(walk, camera=camera, seconds=2.4)
+    analysis = analyse(scene.write(tmp_path / "scene.mp4"))
+    assert_only_the_walker_is_detected(analysis, scene)
+    turn, shift = analysis.camera_poses(0, scene.frame_count)[-1]
+    for landmark in (300 + 200j, 700 + 400j):
+        first, last = (a * landmark + b for a, b in map(scene.view, (0, scene.frame_count - 1)))
+        assert abs(turn * last + shift - first) < 6 < abs(last - first)
+
+
+@pytest.mark.parametrize(("fps", "size"), [(12, (640, 360)), (100, (640, 360)), (25, (320, 180))])
+def test_the_same_settings_serve_other_rates_and_sizes(tmp_path, walk, fps, size):
+    scene = replace(walk, fps=fps, size=size, seconds=2.4)
+    assert_only_the_walker_is_detected(analyse(scene.write(tmp_path / "scene.mp4")), scene)
+
+
+def test_walking_on_the_spot_is_not_locomotion(tmp_path):
+    analysis = analyse(Scene([actors.walker(400 + 440j, speed=0)]).write(tmp_path / "treadmill.mp4"))
+    assert len(analysis.candidates) > 60
+    assert not analysis.scores().detected.any()
+
+
+def test_a_moving_camera_alone_finds_nothing(tmp_path):
+    analysis = analyse(Scene([], 2, Camera(80, 0.05, 0.05)).write(tmp_path / "empty.mp4"))
+    assert analysis.summary(analysis.scores()) == "nothing found"
+
+
+def test_no_track_crosses_a_change_of_shot(tmp_path, walk):
+    other = replace(walk, seed=7, camera=Camera(roll=1.0), actors=[])
+    pictures = [walk.picture(frame) for frame in range(60)]
+    for frame in range(30, 60):
+        pictures[frame] = other.picture(40)
+        for piece in walk._pieces(walk.actors[0], frame):
+            piece.draw(pictures[frame])
+    write_video(tmp_path / "edited.mp4", pictures, 25)
+    analysis = analyse(tmp_path / "edited.mp4")
+    found = analysis.candidates
+    assert analysis.cuts.tolist() == [30]
+    before, after = set(found.track[found.frame < 30]), set(found.track[found.frame >= 30])
+    assert before and after and not before & after
+
+
+def test_the_ellipse_and_trails_lie_on_the_walker(walk, walk_file):
+    analysis = analyse(walk_file)
+    row = rows_on(analysis, walk, walk.actors[0])[40]
+    frame, track = analysis.candidates.frame[row], analysis.candidates.track[row]
+    x, y, width, height = walk.box(walk.actors[0], frame)
+    centre_x, centre_y, long, short, angle = analysis.candidates.ellipse[row]
+    assert (centre_x, centre_y) == pytest.approx((x + width / 2, y + height / 2), abs=15)
+    assert long > 1.5 * short and abs(angle) == pytest.approx(90, abs=12)
+
+    trails = analysis.trails(frame)
+    own = trails.own[trails.track == track]
+    assert len(own) > 50
+    assert ((own[:, -1] > (x - 10, y - 10)) & (own[:, -1] < (x + width + 10, y + height + 10))).mean() > 0.97
+    assert np.median(own[:, -1, 0] - own[:, 0, 0]) > 10
+    assert np.median(np.ptp(trails.own[trails.track == 0], axis=1)) < 0.5
+
+
+def test_a_turning_rigid_body_has_no_loose_parts_and_a_hinged_one_does():
+    places = np.random.default_rng(0).normal(size=(80, 2)) @ (1, 1j)
+    times = np.linspace(-0.2, 0.2, 11)
+    rigid = 20 * places[:, None] * (np.exp((0.1 + 2j) * times) - 1) + 30 * times
+    hinged = rigid + 3j * (np.abs(places.real) > 0.7)[:, None] * np.sin(12 * times)
+    solid, jointed = (part_cues(places, moves, times) for moves in (rigid, hinged))
+    assert solid[Cue.NONRIGID] < 0.01 * solid[Cue.RELATIVE]
+    assert solid[Cue.SWING] < 0.01
+    assert solid[Cue.GROWTH] == pytest.approx(0.1 * 20, rel=0.1)
+    assert jointed[Cue.NONRIGID] > 1 and jointed[Cue.SWING] > 1
+
+
+def test_confidence_is_equation_25():
+    assert confidence(np.array([0, 2.7, 1e6]), 2.7, np.log(99) / 2.7) == pytest.approx([0.01, 0.5, 1])
+
+
+def test_the_score_is_the_product_of_the_measures_that_count(walk_file):
+    analysis = analyse(walk_file)
+    everything = analysis.scores(Settings(horizontal_tau=0))
+    assert everything.score == pytest.approx(everything.confidences.prod(axis=1))
+    for measure in Measure:
+        without = analysis.scores(Settings(horizontal_tau=0, **{f"{measure}_on": False}))
+        assert without.score * everything.confidences[:, measure.column] == pytest.approx(everything.score)
+
+
+def test_asymmetry_is_left_out_on_a_steep_path(tmp_path):
+    scene = Scene([actors.toy_car(400 + 250j)], seconds=1.5)
+    write_video(tmp_path / "falling.mp4", [np.rot90(scene.picture(f)).copy() for f in range(45)], 30)
+    scores = analyse(tmp_path / "falling.mp4").scores()
+    assert len(scores.score) and not scores.counted[:, Measure.ASYMMETRY.column].any()
