@@ -80,10 +80,7 @@ def with_many_trails(trails_at):
 
 def main(path):
     first, bare = (
-        min(
-            timed(lambda code=code: subprocess.run([sys.executable, "-c", code], check=True))
-            for _ in range(3)
-        )
+        min(timed(lambda code=code: subprocess.run([sys.executable, "-c", code], check=True)) for _ in range(3))
         for code in (FIRST_WINDOW, BARE_WINDOW)
     )
     print(f"first window          {first:.2f} s, {first / bare:.1f}× an empty Qt window")
@@ -109,7 +106,8 @@ def main(path):
     drags = [1000 * timed(lambda value=value: drag(value)) for value in np.linspace(0.1, 0.9, 60)]
     whole = min(1000 * timed(window.repaint) for _ in range(10))
     print(
-        f"threshold drag        {np.median(drags):.0f} ms, at worst {max(drags):.0f}; {np.median(drags) / whole:.1f}× a plain repaint"
+        f"threshold drag        {np.median(drags):.0f} ms, at worst {max(drags):.0f}; "
+        f"{np.median(drags) / whole:.1f}× a plain repaint"
     )
 
     print(f"playing               {play(window):.1f} of {session.video.fps:.0f} fps")

@@ -5,6 +5,9 @@ from typing import Any
 
 # Loaded on first use, so that `bioviewer --help` and the first window need not wait for them.
 _HOMES = {
+    "analysis.labelled": ["evaluate", "find_labelled", "train"],
+    "evaluation.calibration": ["calibrate"],
+    "evaluation.saving": ["save_evaluation"],
     "analysis.result": ["Analysis"],
     "analysis.running": ["analyse", "open_video"],
     "analysis.table": ["write_detections"],
@@ -12,7 +15,7 @@ _HOMES = {
     "errors": ["BioviewerError", "Cancelled", "LabelError", "SettingsError", "VideoError"],
     "labels.formats": ["export_labels"],
     "labels.storage": ["load_labels"],
-    "settings": ["Measure", "Settings"],
+    "settings": ["LearnedSettings", "Measure", "ReportSettings", "Settings"],
     "video": ["Video"],
 }
 __all__ = [name for names in _HOMES.values() for name in names]

@@ -15,3 +15,11 @@ def iou(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 def interpolate(at: np.ndarray, known_at: np.ndarray, known: np.ndarray) -> np.ndarray:
     """Rows of `known` (N, D), linearly interpolated to (len(at), D)."""
     return np.stack([np.interp(at, known_at, column) for column in known.T], axis=-1)
+
+
+def ellipses(spreads: np.ndarray) -> np.ndarray:
+    """From (N, 5) mean x, y and covariance xx, xy, yy to centre, both radii at 2σ, and degrees clockwise."""
+    x, y, xx, xy, yy = spreads.T
+    middle, half_gap = (xx + yy) / 2, np.hypot((xx - yy) / 2, xy)
+    long, short = (2 * np.sqrt(np.maximum(middle + sign * half_gap, 0.25)) for sign in (1, -1))
+    return np.stack([x, y, long, short, np.degrees(np.arctan2(2 * xy, xx - yy) / 2)], axis=1)

@@ -11,14 +11,15 @@ from hypothesis import strategies as st
 
 from bioviewer import Cancelled, Settings, analyse, open_video
 from bioviewer.analysis import chunks
+from bioviewer.analysis.methods import METHODS
 from bioviewer.video.writing import write_image, write_video
 
 
 @pytest.fixture
 def tracked(monkeypatch):
     """Grows by one whenever a chunk is tracked, rather than read from the cache."""
-    calls, track = [], chunks.track
-    monkeypatch.setattr(chunks, "track", lambda *arguments: calls.append(1) or track(*arguments))
+    calls, method = [], METHODS["default"]
+    monkeypatch.setitem(METHODS, "default", method._replace(track=lambda *a: calls.append(1) or method.track(*a)))
     return calls
 
 
@@ -49,9 +50,7 @@ def test_a_setting_reruns_only_the_stages_after_it(walk_file, cold_cache, tracke
     usual = analyse(walk_file)
     tracked.clear()
     assert_same(usual, analyse(walk_file, Settings(extrinsic_tau=0.9)))
-    assert not np.array_equal(
-        analyse(walk_file, Settings(window=0.5)).candidates.measures, usual.candidates.measures
-    )
+    assert not np.array_equal(analyse(walk_file, Settings(window=0.5)).candidates.measures, usual.candidates.measures)
     assert not tracked
     analyse(walk_file, Settings(detail=100))
     assert tracked
@@ -82,16 +81,14 @@ def test_results_come_early_and_tracks_keep_their_numbers(walk_file):
 
 def test_an_object_keeps_one_track_across_chunks(walk_file):
     found = analyse(walk_file).candidates
-    assert (
-        sum(found.frame[found.rows_of(track)].tolist() == list(range(100)) for track in set(found.track)) == 2
-    )
+    assert sum(found.frame[found.rows_of(track)].tolist() == list(range(100)) for track in set(found.track)) == 2
 
 
 def test_cancelling_stops_the_work(walk_file, cold_cache):
     cancel = Event()
     with pytest.raises(Cancelled):
         analyse(walk_file, cancel=cancel, on_progress=lambda share: cancel.set())
-    assert not list(cold_cache.rglob("*pieces.npz"))
+    assert not list(cold_cache.rglob("*answer.npz"))
 
 
 def test_a_truncated_video_is_never_called_empty(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 
 from bioviewer import Measure, Settings, analyse, explain, load_labels, open_video
 from bioviewer.boxes import iou
-from bioviewer.detection.cues import Cue, part_cues
+from bioviewer.detection.default.cues import Cue, part_cues
 from bioviewer.detection.scores import confidence
 from bioviewer.scenes import actors
 from bioviewer.scenes.demo import demo_scene, demo_video
@@ -43,9 +43,7 @@ def test_in_the_demo_all_five_are_found_and_only_the_walker_is_detected():
     assert [track.category for track in load_labels(video).tracks] == [a.category for a in scene.actors]
 
 
-@pytest.mark.parametrize(
-    "camera", [Camera(pan=90), Camera(zoom=0.08), Camera(roll=0.06)], ids=["pan", "zoom", "roll"]
-)
+@pytest.mark.parametrize("camera", [Camera(pan=90), Camera(zoom=0.08), Camera(roll=0.06)], ids=["pan", "zoom", "roll"])
 def test_the_camera_is_measured_and_discounted(tmp_path, walk, camera):
     scene = replace(walk, camera=camera, seconds=2.4)
     analysis = analyse(scene.write(tmp_path / "scene.mp4"))

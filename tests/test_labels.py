@@ -46,6 +46,7 @@ def fail_with(code, where=lambda path: True):
 
 def test_a_version_1_file_opens_whole():
     labels = read_labels(VERSION_1)
+    assert np.flatnonzero(labels.checked_flags()).tolist() == [*range(21), 50]
     assert (labels.camera_motion, labels.tracks[0].id, labels.tracks[0].category) == (
         "zoom",
         3,
@@ -64,9 +65,7 @@ def test_a_version_1_file_opens_whole():
 def test_few_keyframes_stay_faithful_and_invent_nothing(seed, count):
     random = np.random.default_rng(seed)
     frames = np.cumsum(random.choice([1, 1, 1, 1, 2, 5], count))
-    boxes = np.hstack(
-        [np.cumsum(random.normal(2, 2, (count, 2)), axis=0), random.uniform(40, 44, (count, 2))]
-    )
+    boxes = np.hstack([np.cumsum(random.normal(2, 2, (count, 2)), axis=0), random.uniform(40, 44, (count, 2))])
     keyframes = edits.few_keyframes(frames, boxes, Origin.ACCEPTED)
     track = Track(id=1, category=Category.BIO_LOCOMOTION, keyframes=keyframes)
     assert [frame for frame in range(500) if not track.at(frame).outside] == frames.tolist()
@@ -98,9 +97,7 @@ def test_a_failed_save_leaves_the_file_as_it_was(video, labels, monkeypatch):
 
 
 def test_on_a_read_only_card_labels_go_to_the_data_folder(video, labels, monkeypatch):
-    monkeypatch.setattr(
-        storage, "write_text", fail_with(errno.EROFS, lambda path: path.parent == video.path.parent)
-    )
+    monkeypatch.setattr(storage, "write_text", fail_with(errno.EROFS, lambda path: path.parent == video.path.parent))
     LabelStore(video).save(labels)
     assert not list(video.path.parent.glob("*.json"))
     assert load_labels(video) == labels

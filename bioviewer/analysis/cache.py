@@ -26,11 +26,11 @@ class Cache:
             self._temporary = tempfile.TemporaryDirectory(prefix="bioviewer-", ignore_cleanup_errors=True)
             self._folder = Path(self._temporary.name)
 
-    def load(self, kind: type[Record], key: object) -> Record | None:
-        """The record, or None if it is missing or damaged."""
+    def load(self, kind: type[Record], key: object, **types: type) -> Record | None:
+        """The record, or None if it is missing or damaged. `types` says what its untyped fields hold."""
         try:
             with self._path(kind, key).open("rb") as file, np.load(file, allow_pickle=False) as arrays:
-                return _build(kind, arrays)
+                return _build(kind, arrays, types)
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
             return None
 
@@ -64,7 +64,6 @@ def _flatten(record: Any) -> dict[str, Any]:
     return arrays
 
 
-def _build(kind: Any, arrays: Any) -> Any:
-    return kind(
-        *(_build(f.type, arrays) if is_dataclass(f.type) else arrays[f.name][()] for f in fields(kind))
-    )
+def _build(kind: Any, arrays: Any, types: dict[str, type]) -> Any:
+    kinds = {field.name: field.type for field in fields(kind)} | types
+    return kind(*(_build(of, arrays, {}) if is_dataclass(of) else arrays[name][()] for name, of in kinds.items()))

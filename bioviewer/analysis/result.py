@@ -4,10 +4,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from bioviewer.analysis.trails import Trails, TrailSource
+from bioviewer.analysis.trails import Trace, Trails, TrailSource
 from bioviewer.detection.candidates import Candidates
 from bioviewer.detection.scores import Scores, score
-from bioviewer.settings import Settings
+from bioviewer.errors import SettingsError
+from bioviewer.motion.camera import accumulate
+from bioviewer.settings import MethodSettings
 from bioviewer.video import Video
 
 LEAST_FPS = 5
@@ -17,7 +19,7 @@ LEAST_SECONDS = 0.4
 @dataclass(frozen=True, eq=False)
 class Analysis:
     video: Video
-    settings: Settings
+    settings: MethodSettings
     candidates: Candidates
     frames: int
     """How many frames, from the start, have been analysed."""
@@ -25,6 +27,8 @@ class Analysis:
     """Whether the file is cut short or some of its frames are damaged."""
     cuts: np.ndarray
     """Frames that start a new shot."""
+    windows: np.ndarray
+    """Frames that start one of the report's adaptive windows."""
     camera_steps: np.ndarray = field(repr=False)
     _trails: TrailSource = field(repr=False)
     _tracks_of_objects: list[dict[int, int]] = field(repr=False)
@@ -39,8 +43,12 @@ class Analysis:
         times = self.video.times
         return bool(times[-1] < LEAST_SECONDS or np.median(np.diff(times)) > 1.01 / LEAST_FPS)
 
-    def scores(self, settings: Settings | None = None) -> Scores:
+    def scores(self, settings: MethodSettings | None = None) -> Scores:
         """S_B under other thresholds, or under those of the analysis."""
+        if settings and settings.method != self.settings.method:
+            raise SettingsError(
+                f"Settings for the {settings.method} method cannot score the {self.settings.method} method."
+            )
         return score(self.candidates, settings or self.settings)
 
     def trails(self, frame: int) -> Trails:
@@ -48,11 +56,13 @@ class Analysis:
             raise IndexError(f"Frame {frame} has not been analysed.")
         return self._trails.at(frame, self._tracks_of_objects)
 
+    def trace(self, frame: int, slot: int) -> Trace:
+        """The whole of the trajectory that has this `slot` in the frame's trails."""
+        return self._trails.trace(frame, slot)
+
     def camera_poses(self, first: int, stop: int) -> np.ndarray:
         """(frames, 2) complex a, b that put each frame's point z where frame `first` saw it: a·z + b."""
-        turns, shifts = self.camera_steps[first : stop - 1].T
-        back = np.append(1, 1 / np.cumprod(1 + turns))
-        return np.stack([back, np.append(0, -np.cumsum(shifts * back[1:]))], axis=1)
+        return accumulate(self.camera_steps[first : stop - 1])
 
     def summary(self, scores: Scores) -> str:
         """The result in a few words; it never calls unread or unreadable footage empty."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from bioviewer.analysis.chunks import Chunk
 from bioviewer.boxes import iou
-from bioviewer.detection.pieces import ROW, Pieces
+from bioviewer.detection.pieces import Pieces, row_type
 
 LEAST_AGREEMENT = 0.25
 
@@ -20,10 +20,11 @@ class Stitcher:
         self._rows: list[np.ndarray] = []
         self._camera_steps: list[np.ndarray] = []
         self._cuts: list[np.ndarray] = []
-        self._previous = np.empty(0, ROW)
+        self._windows: list[np.ndarray] = []
+        self._previous = np.empty(0, row_type(0))
         self._track_count = 0
 
-    def add(self, chunk: Chunk, pieces: Pieces) -> None:
+    def add(self, chunk: Chunk, pieces: Pieces, damaged: bool) -> None:
         rows = pieces.rows
         own = rows[(rows["frame"] >= chunk.start) & (rows["frame"] < chunk.stop)]
         continued = _continuations(self._previous, rows)
@@ -35,8 +36,9 @@ class Stitcher:
         self._rows.append(_renumbered(own, tracks))
         self._previous = _renumbered(rows[np.isin(rows["track"], list(tracks))], tracks)
         self._camera_steps.append(pieces.camera_steps[chunk.start - chunk.first : chunk.stop - chunk.first])
-        self._cuts.append(pieces.cuts[(pieces.cuts >= chunk.start) & (pieces.cuts < chunk.stop)])
-        self.damaged |= bool(pieces.damaged)
+        for kept, frames in ((self._cuts, pieces.cuts), (self._windows, pieces.windows)):
+            kept.append(frames[(frames >= chunk.start) & (frames < chunk.stop)])
+        self.damaged |= bool(damaged)
         self.frames = chunk.stop
 
     def rows(self) -> np.ndarray:
@@ -50,6 +52,9 @@ class Stitcher:
     def cuts(self) -> np.ndarray:
         return np.concatenate(self._cuts)
 
+    def windows(self) -> np.ndarray:
+        return np.concatenate(self._windows)
+
 
 def _renumbered(rows: np.ndarray, tracks: dict[int, int]) -> np.ndarray:
     rows["track"] = [tracks[identity] for identity in rows["track"].tolist()]
@@ -61,9 +66,7 @@ def _continuations(before: np.ndarray, after: np.ndarray) -> dict[int, int]:
     shared = np.intersect1d(before["frame"], after["frame"])
     before, after = (rows[np.isin(rows["frame"], shared)] for rows in (before, after))
     i, j = np.nonzero(before["frame"][:, None] == after["frame"])
-    pairs, pair_of = np.unique(
-        np.stack([before["track"][i], after["track"][j]], 1), axis=0, return_inverse=True
-    )
+    pairs, pair_of = np.unique(np.stack([before["track"][i], after["track"][j]], 1), axis=0, return_inverse=True)
     totals = np.bincount(pair_of, iou(before["box"][i], after["box"][j]))
     agrees = totals >= LEAST_AGREEMENT * np.bincount(pair_of)
     continued: dict[int, int] = {}

@@ -8,7 +8,7 @@ import numpy as np
 
 from bioviewer.analysis.result import Analysis
 from bioviewer.files import replacing, spreadsheet_text
-from bioviewer.settings import Measure, Settings
+from bioviewer.settings import Measure, MethodSettings
 
 COLUMNS = ["video", "frame", "track", "x", "y", "width", "height", "score", "detected", "time"]
 COLUMNS += [*Measure, "horizontal", "incomplete"]
@@ -16,7 +16,7 @@ ROWS_AT_ONCE = 20_000
 
 
 def write_detections(
-    path: Path | str, analyses: Iterable[tuple[str, Analysis]], settings: Settings | None = None
+    path: Path | str, analyses: Iterable[tuple[str, Analysis]], settings: MethodSettings | None = None
 ) -> None:
     """Write (video name, analysis) pairs as they come, scored with `settings` or each with its own."""
     with (

@@ -1,16 +1,27 @@
-"""The recent past of the trajectories at a frame, for drawing."""
+"""Trajectories for people to look at: the recent past of all at a frame, or the whole life of one."""
 
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Protocol
 
 import numpy as np
 
-from bioviewer.analysis.chunks import ChunkJob
-from bioviewer.detection.tracking import Tracking
-from bioviewer.motion.trajectories import BACKGROUND
+from bioviewer.analysis.jobs import ChunkJob
+from bioviewer.detection.pieces import Steps
+from bioviewer.motion.trajectories import BACKGROUND, Trajectories
 
 TRAIL_SECONDS = 0.45
+
+
+class Followed(Steps, Protocol):
+    trajectories: Trajectories
+
+    def own_paths(self) -> np.ndarray:
+        """(steps, slots, 2): differences within one trajectory's life are its motion less the camera's."""
+
+    def centroid(self, owner: int) -> np.ndarray:
+        """The object's complex centre at each step, less the camera's motion."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +33,19 @@ class Trails:
     seen: np.ndarray
     """(N, T, 2) as they crossed the picture."""
     track: np.ndarray
-    """Each trail's track, or 0 for the background."""
+    """Each trail's track; 0 for the background; or, negative, the report's rule that pruned it."""
+    slot: np.ndarray
+    """Tells the trails of one frame apart."""
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """One whole trajectory without the camera's motion, as complex x + iy in the analysed picture's pixels."""
+
+    frames: np.ndarray
+    path: np.ndarray
+    centroid: np.ndarray
+    """Its object's centre at the same frames."""
 
 
 class TrailSource:
@@ -33,31 +56,39 @@ class TrailSource:
         self._starts = [job.chunk.start for job in jobs]
         self._loaded = lru_cache(maxsize=4)(self._load)
 
-    def _load(self, number: int) -> tuple[Tracking, np.ndarray]:
-        tracking = self._jobs[number].tracking()
-        return tracking, tracking.trajectories.own_paths(tracking.cameras, tuple(tracking.shape))
+    def _load(self, number: int) -> tuple[Followed, np.ndarray]:
+        followed = self._jobs[number].tracked().record
+        return followed, followed.own_paths()
 
     def at(self, frame: int, tracks_of_objects: list[dict[int, int]]) -> Trails:
         number = bisect_right(self._starts, frame) - 1
         video = self._jobs[number].video
-        tracking, own_paths = self._loaded(number)
-        trajectories, time = tracking.trajectories, video.times[frame]
+        if not self._jobs[number].method.has_trails:
+            return Trails(np.empty((0, 1, 2)), np.empty((0, 1, 2)), np.empty(0, int), np.empty(0, int))
+        followed, own_paths = self._loaded(number)
+        trajectories, times, time = followed.trajectories, followed.times, video.times[frame]
 
         # The frame lies between two steps, so the trail's head stops part of the way to the later one.
-        last = int(np.searchsorted(tracking.frames, frame))
-        first = min(int(np.searchsorted(tracking.times, time - TRAIL_SECONDS)), max(last - 1, 0))
-        slots = np.flatnonzero(trajectories.ages[last] > 1)
-        overshoot = (tracking.times[last] - time) / max(tracking.times[last] - tracking.times[last - 1], 1e-9)
+        last = int(np.searchsorted(followed.frames, frame))
+        first = min(int(np.searchsorted(times, time - TRAIL_SECONDS)), max(last - 1, 0))
+        tracks = tracks_of_objects[number] | {BACKGROUND: 0}
+        owners = trajectories.owners[last]
+        slots = np.flatnonzero((trajectories.ages[last] > 1) & ((owners < 0) | np.isin(owners, list(tracks))))
         born = last + 1 - trajectories.ages[last, slots].astype(int)
-        steps = np.maximum(np.arange(first, last + 1), born[:, None])
-        seen = trajectories.points_at((steps, slots[:, None])) + 0.5
-        own = own_paths[steps, slots[:, None]]
+        where = np.maximum(np.arange(first, last + 1), born[:, None]), slots[:, None]
+        seen, own = trajectories.points_at(where) + 0.5, own_paths[where]
         if last > first:
             for paths in (seen, own):
-                paths[:, -1] += overshoot * (paths[:, -2] - paths[:, -1])
+                paths[:, -1] += (times[last] - time) / (times[last] - times[last - 1]) * (paths[:, -2] - paths[:, -1])
         own += seen[:, -1:] - own[:, -1:]
+        scale = np.array([video.width, video.height]) / followed.shape[::-1]
+        track = np.array([tracks.get(owner, owner) for owner in owners[slots].tolist()], int)
+        return Trails(own * scale, seen * scale, track, slots)
 
-        tracks = tracks_of_objects[number] | {BACKGROUND: 0}
-        track = np.array([tracks.get(owner, -1) for owner in trajectories.owners[last, slots].tolist()], int)
-        scale = np.array([video.width, video.height]) / tracking.shape[::-1]
-        return Trails(own[track >= 0] * scale, seen[track >= 0] * scale, track[track >= 0])
+    def trace(self, frame: int, slot: int) -> Trace:
+        followed, own_paths = self._loaded(bisect_right(self._starts, frame) - 1)
+        step = int(np.searchsorted(followed.frames, frame))
+        ages = followed.trajectories.ages[:, slot]
+        life = slice(step + 1 - int(ages[step]), step + 1 + int(np.argmax(np.append(ages[step + 1 :], 0) <= 1)))
+        centroid = followed.centroid(int(followed.trajectories.owners[step, slot]))
+        return Trace(followed.frames[life], own_paths[life, slot] @ (1, 1j), centroid[life])

@@ -1,17 +1,21 @@
 """The command line: thin commands over the public API. Each imports what it needs when it runs."""
 
+import io
 import os
 import sys
 
 import typer
 
+from bioviewer.cli.calibrate import calibrate
 from bioviewer.cli.common import Exit, complain
 from bioviewer.cli.detect import detect
+from bioviewer.cli.evaluate import evaluate
 from bioviewer.cli.info import info
+from bioviewer.cli.train import train
 from bioviewer.cli.view import view
 from bioviewer.errors import BioviewerError
 
-COMMANDS = (view, detect, info)
+COMMANDS = (view, detect, info, evaluate, calibrate, train)
 
 app = typer.Typer(
     help="Find animals and people locomoting in any video, from motion alone. "
@@ -26,13 +30,15 @@ for command in COMMANDS:
 
 def main() -> None:
     # Chunks already keep every core busy; the libraries' own threads would only contend with them.
-    for variable in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(variable, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for names and Greek that the terminal lacks
     arguments = sys.argv[1:]
     if not arguments or arguments[0] not in ("-h", "--help", *(command.__name__ for command in COMMANDS)):
         arguments.insert(0, "view")
     try:
         app(arguments, prog_name="bioviewer")
-    except BioviewerError as error:
+    except (BioviewerError, OSError) as error:
         complain(str(error))
         sys.exit(Exit.FAILED)

@@ -25,7 +25,5 @@ def info(
         "pixel_aspect": round(opened.pixel_aspect, 4),
         "incomplete": opened.incomplete,
     }
-    typer.echo(
-        json.dumps(facts) if as_json else "\n".join(f"{name:14}{fact}" for name, fact in facts.items())
-    )
+    typer.echo(json.dumps(facts) if as_json else "\n".join(f"{name:14}{fact}" for name, fact in facts.items()))
     raise typer.Exit(Exit.INCOMPLETE if opened.incomplete else Exit.OK)

@@ -3,15 +3,15 @@ from typing import Annotated
 
 import typer
 
-from bioviewer.cli.common import Fps, PresetFile
+from bioviewer.cli.common import Fps, MethodName, ModelFile, PresetFile, choose_settings
 
 
 def view(
-    video: Annotated[
-        Path | None, typer.Argument(help="A video file, or a folder of numbered images.")
-    ] = None,
+    video: Annotated[Path | None, typer.Argument(help="A video file, or a folder of numbered images.")] = None,
     demo: Annotated[bool, typer.Option("--demo", help="Open the demo.")] = False,
     fps: Fps = None,
+    method: MethodName = None,
+    model: ModelFile = None,
     preset: PresetFile = None,
     screenshot: Annotated[
         Path | None, typer.Option(help="Analyse, save a picture of the window and exit. Needs no display.")
@@ -20,4 +20,4 @@ def view(
     """Open the window."""
     from bioviewer.gui.launch import launch
 
-    launch(video, demo=demo, fps=fps, preset=preset, screenshot=screenshot)
+    launch(video, demo=demo, fps=fps, settings=choose_settings(method, preset, model), screenshot=screenshot)

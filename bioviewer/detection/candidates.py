@@ -21,6 +21,27 @@ class Candidates:
     """(N, 5): Λ, Ω, Σ, E and support."""
     horizontal: np.ndarray
     """w⊥: 1 on a level path, 0 on an upright one."""
+    probability: np.ndarray | float = 1.0
+    """The learned method's score, which has no measures behind it."""
+
+    @classmethod
+    def from_rows(
+        cls,
+        rows: np.ndarray,
+        measures: np.ndarray,
+        horizontal: np.ndarray,
+        probability: np.ndarray | float = 1.0,
+    ) -> "Candidates":
+        frame, track, box, ellipse = (rows[column].copy() for column in ("frame", "track", "box", "ellipse"))
+        return cls(
+            frame,
+            track,
+            box,
+            ellipse,
+            measures.astype(np.float32),
+            horizontal.astype(np.float32),
+            probability,
+        )
 
     def __len__(self) -> int:
         return len(self.frame)

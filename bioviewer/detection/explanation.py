@@ -24,7 +24,7 @@ def explain(scores: Scores, row: int) -> str:
     """One sentence about one row, such as "Not detected: travels, but moves as one rigid piece." """
     counted = [measure for measure in FAULTS if scores.counted[row, measure.column]]
     if not counted:
-        return "Detected, because no measure counts."
+        return f"{'Detected' if scores.detected[row] else 'Not detected'}; no measure has a say in this score."
     sure = {measure: float(scores.confidences[row, measure.column]) for measure in counted}
     virtues = [words for measure, words in VIRTUES.items() if sure.get(measure, 0) >= CONVINCING]
     if scores.detected[row]:
@@ -32,9 +32,7 @@ def explain(scores: Scores, row: int) -> str:
     faults = [measure for measure in counted if sure[measure] < CONVINCING]
     if not faults:
         weakest = counted[int(np.argmin(list(sure.values())))]
-        return (
-            f"Not detected: no measure rules it out, but together they fall short; {weakest} is the weakest."
-        )
+        return f"Not detected: no measure rules it out, but together they fall short; {weakest} is the weakest."
     travels = "travels, but " if "travels" in virtues else ""
     worst = sorted(sorted(faults, key=sure.__getitem__)[:2], key=counted.index)
     return f"Not detected: {travels}{_listed([FAULTS[measure] for measure in worst])}."

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bioviewer.detection.candidates import Candidates
-from bioviewer.settings import Measure, Settings
+from bioviewer.settings import Measure, MethodSettings
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,17 +21,17 @@ class Scores:
     detected: np.ndarray
 
 
-def confidence(value: np.ndarray, tau: float, k: float) -> np.ndarray:
+def confidence(value: np.ndarray, tau: float | np.ndarray, k: float | np.ndarray) -> np.ndarray:
     # The logistic function, in a form that cannot overflow.
     return 0.5 + 0.5 * np.tanh(k / 2 * (value - tau))
 
 
-def score(candidates: Candidates, settings: Settings) -> Scores:
+def score(candidates: Candidates, settings: MethodSettings) -> Scores:
     confidences = np.empty((len(Measure), len(candidates)))
     counted = np.empty(confidences.shape, bool)
     for measure in Measure:
         tau, k, counted[measure.column] = settings.sigmoid(measure)
         confidences[measure.column] = confidence(candidates.measures[:, measure.column].astype(float), tau, k)
-    counted[Measure.ASYMMETRY.column] &= candidates.horizontal >= settings.horizontal_tau
-    product = np.where(counted, confidences, 1).prod(axis=0)
+    counted[Measure.ASYMMETRY.column] &= candidates.horizontal >= getattr(settings, "horizontal_tau", 0)
+    product = candidates.probability * np.where(counted, confidences, 1).prod(axis=0)
     return Scores(confidences.T, counted.T, product, product >= settings.detection_tau)

@@ -7,16 +7,15 @@ from pathlib import Path
 
 from bioviewer.errors import BioviewerError
 from bioviewer.gui import libraries
-from bioviewer.settings import Settings
+from bioviewer.settings import MethodSettings
 
 # A thread that wants Python's lock waits this long for it. The usual 5 ms makes painting stutter.
 SWITCH_SECONDS = 0.0005
 
 
 def launch(
-    video: Path | None, *, demo: bool, fps: float | None, preset: Path | None, screenshot: Path | None
+    video: Path | None, *, demo: bool, fps: float | None, settings: MethodSettings, screenshot: Path | None
 ) -> None:
-    settings = Settings.load(preset) if preset else Settings()
     if screenshot and not libraries.has_display():
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
         os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # it warns of having no screen
@@ -35,7 +34,7 @@ def launch(
     application = QApplication(["bioviewer"])
     application.setStyle("Fusion")
     window = MainWindow()
-    window.session.detections.set_settings(settings)
+    window.session.detections.use(settings)
     window.show()
     if demo:
         window.session.open_demo()

@@ -24,9 +24,7 @@ def save_screenshot(window: MainWindow, path: Path) -> None:
         frames = found.frame[found.rows_of(track)]
         playback.seek(frames[len(frames) // 2])
     _wait_until(
-        lambda: bool(
-            problems or not session.video or (playback.shown and playback.shown.request is playback.request)
-        )
+        lambda: bool(problems or not session.video or (playback.shown and playback.shown.request is playback.request))
     )
     saved = not problems and window.grab().save(str(path))
     session.close()

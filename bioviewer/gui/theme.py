@@ -57,9 +57,7 @@ DOUBT = "#e8793a"
 
 TRACK_COLOURS = ["#22b8f0", "#ff5fa2", "#8fcf2e", "#ffab2e", "#a98bff", "#1fd1b0", "#ff7454", "#d9c11a"]
 # As in the report's Fig. 17.
-CATEGORY_COLOURS = dict(
-    zip(Category, ["#e5323b", "#27a344", "#2f6fe4", "#9347d1", "#f28a1a", "#f2d51f"], strict=True)
-)
+CATEGORY_COLOURS = dict(zip(Category, ["#e5323b", "#27a344", "#2f6fe4", "#9347d1", "#f28a1a", "#f2d51f"], strict=True))
 
 _current = THEMES["dark"]
 
@@ -98,9 +96,7 @@ def apply(name: str) -> None:
 
 def icon(name: str, colour: str | None = None) -> QIcon:
     """A Material Design icon; without a colour it follows the theme."""
-    return qtawesome.icon(
-        f"mdi6.{name}", color=colour or _current.text, color_disabled=faded(_current.muted, 0.5)
-    )
+    return qtawesome.icon(f"mdi6.{name}", color=colour or _current.text, color_disabled=faded(_current.muted, 0.5))
 
 
 def faded(colour: str | QColor, opacity: float) -> QColor:

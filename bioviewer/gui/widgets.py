@@ -2,11 +2,13 @@
 
 from html import escape
 
-from PySide6.QtCore import QRectF, Qt, Signal
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QIcon, QKeyEvent, QPainter, QPixmap, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QApplication,
+    QComboBox,
     QDoubleSpinBox,
     QHBoxLayout,
     QLabel,
@@ -39,6 +41,15 @@ def button(action: QAction, *, with_text: bool = False) -> QToolButton:
         result.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         result.setProperty("role", "framed")
     return result
+
+
+def choice(options: list[str], tip: str) -> QComboBox:
+    """It never takes the focus, so the keys stay with the video."""
+    box = QComboBox()
+    box.addItems(options)
+    box.setToolTip(tip)
+    box.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return box
 
 
 def row(*items: QWidget | None, spacing: int = 6) -> QHBoxLayout:
@@ -76,6 +87,36 @@ class Table(QTreeView):
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
 
 
+class Plots(pg.GraphicsLayoutWidget):
+    """Plain plots side by side, in the theme's colours."""
+
+    def __init__(self, titles: list[str]) -> None:
+        self.plots: list[pg.PlotItem] = []
+        super().__init__()
+        self.ci.setContentsMargins(2, 2, 6, 2)
+        for _ in titles:
+            self.plots.append(plot := self.addPlot(enableMenu=False))
+            plot.setMouseEnabled(x=False, y=False)
+            plot.hideButtons()
+        self.set_titles(titles)
+
+    def set_titles(self, titles: list[str]) -> None:
+        self.titles, colours = titles, theme.current()
+        self.setBackground(colours.window)
+        for plot, title in zip(self.plots, titles, strict=True):
+            plot.setTitle(title or None, color=colours.text, size=f"{QApplication.font().pointSizeF()}pt")
+            plot.vb.setBackgroundColor(colours.panel)
+            for axis in map(plot.getAxis, ("left", "bottom")):
+                axis.setPen(colours.line)
+                axis.setTextPen(colours.muted)
+                axis.enableAutoSIPrefix(False)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self.plots:
+            self.set_titles(self.titles)
+        super().changeEvent(event)
+
+
 class _Slider(QSlider):
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling the panel must not change a threshold on the way
@@ -108,7 +149,7 @@ class NumberSlider(QWidget):
         self.number.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.number.setKeyboardTracking(False)
         self.number.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.number.setFixedWidth(50)
+        self.number.setFixedWidth(54)
         label = text(title, "muted")
         label.setMinimumWidth(title_width)
         self.setLayout(row(label, self.slider, self.number))

@@ -36,6 +36,7 @@ WORDED_TOOLS = (
     "labels",
     "undetected",
     "background",
+    "pruned",
     None,
     "stabilised",
 )
@@ -61,9 +62,7 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
         view_menu.addSeparator()
         view_menu.addActions([dock.toggleViewAction() for dock in self.workspace.docks.values()])
-        self.commands.fill(
-            view_menu, [Command("reset_layout", "Reset the layout", self.workspace.reset_layout)]
-        )
+        self.commands.fill(view_menu, [Command("reset_layout", "Reset the layout", self.workspace.reset_layout)])
 
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
@@ -88,6 +87,7 @@ class MainWindow(QMainWindow):
             session.labelling.undo_stack.indexChanged,
         ):
             signal.connect(self._refresh)
+        session.playback.frame_shown.connect(self._refresh_frame)
         self.resize(USUAL_SIZE.boundedTo(self.screen().availableSize()))
         if isinstance(geometry := session.preferences.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
@@ -134,12 +134,13 @@ class MainWindow(QMainWindow):
     def _refresh(self) -> None:
         self.commands.refresh()
 
+    def _refresh_frame(self) -> None:
+        self.commands.refresh("checked")
+
     def _show_video(self) -> None:
         video = self.session.video
         # "[*]" is Qt's placeholder in a title; doubled, it shows as itself.
-        self.setWindowTitle(
-            f"{video.path.name.replace('[*]', '[*][*]')} – bioviewer" if video else "bioviewer"
-        )
+        self.setWindowTitle(f"{video.path.name.replace('[*]', '[*][*]')} – bioviewer" if video else "bioviewer")
         self._pages.setCurrentWidget(self.workspace if video else self.welcome)
         self._tools.setVisible(bool(video))
         self.view.setFocus()
@@ -158,9 +159,7 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.session.open(
-            Path(next(url for url in event.mimeData().urls() if url.isLocalFile()).toLocalFile())
-        )
+        self.session.open(Path(next(url for url in event.mimeData().urls() if url.isLocalFile()).toLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.session.labelling.save() and not self._may_lose_labels():

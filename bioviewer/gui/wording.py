@@ -15,18 +15,20 @@ class Term(NamedTuple):
 MEASURES = {
     Measure.LOCOMOTION: Term("Λ", "Locomotion", "How far it gets, against how far it moves"),
     Measure.OSCILLATION: Term("Ω", "Oscillation", "How much its parts swing about its body"),
-    Measure.ASYMMETRY: Term(
-        "Σ", "Asymmetry", "How unevenly its parts rise and fall; counts only on a level path"
-    ),
+    Measure.ASYMMETRY: Term("Σ", "Asymmetry", "How unevenly its parts rise and fall; counts only on a level path"),
     Measure.EXTRINSIC: Term("E", "Extrinsic motion", "How far its parts move otherwise than the whole"),
     Measure.SUPPORT: Term("", "Support", "How clearly, steadily and wholly it has been seen"),
 }
 SCORE = Term("S<sub>B</sub>", "Biolocomotion", "The product of the confidences")
 
+METHODS = {
+    "default": Term("", "Default", "The fastest and most accurate"),
+    "report": Term("", "Report", "Kang and Wildes' method as published"),
+    "learned": Term("", "Learned", "The report's alternative, with a model from `bioviewer train`"),
+}
+
 CATEGORIES = {
-    Category.BIO_LOCOMOTION: Term(
-        "1", "Animal, travelling", "An animal or person moving from place to place"
-    ),
+    Category.BIO_LOCOMOTION: Term("1", "Animal, travelling", "An animal or person moving from place to place"),
     Category.BIO_OSCILLATION: Term("2", "Animal, on the spot", "Waving, grooming, or walking on a treadmill"),
     Category.BIO_STILL: Term("3", "Animal, still", "An animal or person that neither travels nor oscillates"),
     Category.NONBIO_LOCOMOTION: Term("4", "Thing, travelling", "A vehicle, a ball, a drifting leaf"),

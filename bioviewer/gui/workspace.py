@@ -5,10 +5,12 @@ from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
 from bioviewer.gui.curves.panel import CurvesPanel
+from bioviewer.gui.evaluation.panel import EvaluationPanel
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.panels.labels import LabelsPanel
 from bioviewer.gui.panels.objects import ObjectList
 from bioviewer.gui.panels.thresholds import ThresholdsPanel
+from bioviewer.gui.panels.trajectory import TrajectoryPanel
 from bioviewer.gui.panels.transport import Transport
 from bioviewer.gui.panels.verdict import Verdict
 from bioviewer.gui.picture.view import VideoView
@@ -29,6 +31,7 @@ class Workspace(QMainWindow):
         self.labels = LabelsPanel(session, actions)
         self.objects, self.verdict = ObjectList(session), Verdict(session)
         self.curves = CurvesPanel(session)
+        self.trajectory, self.evaluation = TrajectoryPanel(session), EvaluationPanel(session, actions)
 
         middle = QVBoxLayout(centre := QWidget())
         middle.setContentsMargins(0, 0, 0, 0)
@@ -49,8 +52,14 @@ class Workspace(QMainWindow):
         self._add("Labels", self.labels, Area.LeftDockWidgetArea)
         self._add("Objects", objects, Area.BottomDockWidgetArea)
         self._add("Curves", self.curves, Area.RightDockWidgetArea)
-        self.tabifyDockWidget(self.docks["Thresholds"], self.docks["Labels"])
-        self.docks["Thresholds"].raise_()
+        self._add("Trajectory", self.trajectory, Area.BottomDockWidgetArea)
+        self._add("Evaluation", self.evaluation, Area.RightDockWidgetArea)
+        for front, back in (("Thresholds", "Labels"), ("Objects", "Trajectory"), ("Curves", "Evaluation")):
+            self.tabifyDockWidget(self.docks[front], self.docks[back])
+            self.docks[front].raise_()
+        session.detections.trace_changed.connect(
+            lambda: self._bring_forward("Trajectory" if session.detections.trace else "Objects")
+        )
         self._usual: QByteArray | None = None
         for name in ("new_box", "accept"):
             actions[name].triggered.connect(self.docks["Labels"].raise_)
@@ -60,11 +69,15 @@ class Workspace(QMainWindow):
         if self._usual is None:
             sides = [self.docks["Thresholds"], self.docks["Curves"]]
             self.resizeDocks(sides, [270, round(0.27 * self.width())], Qt.Orientation.Horizontal)
-            self.resizeDocks([self.docks["Objects"]], [160], Qt.Orientation.Vertical)
+            self.resizeDocks([self.docks["Objects"]], [172], Qt.Orientation.Vertical)
             self._usual = self.saveState()
             if isinstance(state := self._preferences.value("docks"), QByteArray):
                 self.restoreState(state)
             self._hide_repeated_titles()
+
+    def _bring_forward(self, title: str) -> None:
+        if not self.docks[title].isHidden():
+            self.docks[title].raise_()
 
     def reset_layout(self) -> None:
         if self._usual:

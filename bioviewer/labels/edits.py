@@ -33,6 +33,13 @@ def set_camera_motion(labels: Labels, motion: CameraMotion | None) -> Labels:
     return labels.model_copy(update={"camera_motion": motion})
 
 
+def set_checked(labels: Labels, first: int, last: int, checked: bool) -> Labels:
+    flags = labels.checked_flags()
+    flags[first : last + 1] = checked
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2) - (0, 1)
+    return labels.model_copy(update={"checked": tuple(map(tuple, edges.tolist()))})
+
+
 def set_keyframe(labels: Labels, track: Track, frame: int, **changes: Any) -> Labels:
     """Make the frame a keyframe of the track, as it is there but for `changes`."""
     keyframe = Keyframe.model_validate(dict(track.at(frame)) | {"origin": Origin.DRAWN} | changes)
@@ -53,9 +60,7 @@ def few_keyframes(frames: np.ndarray, boxes: np.ndarray, origin: Origin) -> list
             box = tuple(boxes[row].astype(float).round(1).tolist())
             keyframes.append(Keyframe(frame=int(frames[row]), box=box, origin=origin))
         if run[-1] < len(frames) - 1:
-            keyframes.append(
-                keyframes[-1].model_copy(update={"frame": keyframes[-1].frame + 1, "outside": True})
-            )
+            keyframes.append(keyframes[-1].model_copy(update={"frame": keyframes[-1].frame + 1, "outside": True}))
     return keyframes
 
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import Annotated, Literal, Self
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from bioviewer.labels.vocabulary import CameraMotion, Category
@@ -90,6 +91,8 @@ class Labels(Value):
     version: Literal[1] = 1
     video: LabelledVideo
     camera_motion: CameraMotion | None = None
+    checked: tuple[tuple[int, int], ...] = ()
+    """First and last frames of the spans in which someone vouches that everything is labelled."""
     tracks: tuple[Track, ...] = ()
 
     @model_validator(mode="after")
@@ -98,6 +101,8 @@ class Labels(Value):
             raise ValueError("two tracks have the same id")
         if any(track.last_frame >= self.video.frames for track in self.tracks):
             raise ValueError("a keyframe lies past the video's last frame")
+        if not all(0 <= first <= last < self.video.frames for first, last in self.checked):
+            raise ValueError("a checked span does not lie within the video")
         return self
 
     @classmethod
@@ -108,6 +113,15 @@ class Labels(Value):
 
     def track(self, identity: int | None) -> Track | None:
         return next((track for track in self.tracks if track.id == identity), None)
+
+    def is_checked(self, frame: int) -> bool:
+        return any(first <= frame <= last for first, last in self.checked)
+
+    def checked_flags(self) -> np.ndarray:
+        flags = np.zeros(self.video.frames, bool)
+        for first, last in self.checked:
+            flags[first : last + 1] = True
+        return flags
 
     def visible_at(self, frame: int) -> list[tuple[Track, Keyframe]]:
         states = ((t, t.at(frame)) for t in self.tracks if t.first_frame <= frame <= t.last_frame)

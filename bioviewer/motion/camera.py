@@ -88,3 +88,9 @@ def similarity(cameras: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     grid = pixel_grid(*shape[:2])[::16, ::16].reshape(-1, 2)
     places = np.stack([grid @ (1, 1j), np.ones(len(grid))], axis=1)
     return (basis(grid, shape) @ cameras @ (1, 1j)) @ np.linalg.pinv(places).T
+
+
+def accumulate(steps: np.ndarray) -> np.ndarray:
+    """From N steps of `similarity` to N + 1 poses a, b that put each frame's z where the first saw it: a·z + b."""
+    back = np.append(1, 1 / np.cumprod(1 + steps[:, 0]))
+    return np.stack([back, np.append(0, -np.cumsum(steps[:, 1] * back[1:]))], axis=1)

@@ -11,6 +11,7 @@ from bioviewer.motion.flow import dense_flow, pull
 
 CUT_LIKENESS = 0.5
 FLAT_VARIANCE = 25.0
+COMPARED_AREA = 2800  # pixels
 
 
 @dataclass
@@ -34,7 +35,7 @@ def split_into_shots(steps: Iterable[tuple[int, float, np.ndarray]]) -> Iterator
                 fitter = CameraFitter(picture.shape)
             flow = dense_flow(shot.pictures[-1], picture)
             camera = fitter.fit(flow, shot.textures[-1])
-            if is_cut(shot.pictures[-1], picture, flow, camera):
+            if is_cut(shot.pictures[-1], picture, flow, camera_flow(camera, picture.shape)):
                 yield shot
                 shot = Shot()
             else:
@@ -48,11 +49,8 @@ def split_into_shots(steps: Iterable[tuple[int, float, np.ndarray]]) -> Iterator
 
 
 def is_cut(before: np.ndarray, after: np.ndarray, flow: np.ndarray, camera: np.ndarray) -> bool:
-    """Whether neither the camera's motion nor free flow can turn one picture into the other."""
-    return (
-        _likeness(before, pull(after, camera_flow(camera, before.shape))) < CUT_LIKENESS
-        and _likeness(before, pull(after, flow)) < 0.8
-    )
+    """Whether neither the camera's flow nor free flow can turn one picture into the other."""
+    return _likeness(before, pull(after, camera)) < CUT_LIKENESS and _likeness(before, pull(after, flow)) < 0.8
 
 
 def _likeness(first: np.ndarray, second: np.ndarray) -> float:
@@ -63,5 +61,8 @@ def _likeness(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def _detail(picture: np.ndarray) -> np.ndarray:
-    small = cv2.pyrDown(cv2.pyrDown(picture)).astype(np.float32)
+    shrink = np.sqrt(COMPARED_AREA / picture.size)
+    small = cv2.resize(cv2.pyrDown(picture), None, fx=2 * shrink, fy=2 * shrink, interpolation=cv2.INTER_AREA).astype(
+        np.float32
+    )
     return (small - cv2.blur(small, (9, 9))).ravel()

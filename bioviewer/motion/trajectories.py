@@ -10,7 +10,6 @@ from typing import Any
 import cv2
 import numpy as np
 
-from bioviewer.motion.camera import basis
 from bioviewer.motion.flow import pixel_grid, sample
 
 BACKGROUND = -1
@@ -35,13 +34,6 @@ class Trajectories:
 
     def points_at(self, where: Any = slice(None)) -> np.ndarray:
         return self.fixed_points[where].astype(np.float32) / SUBPIXELS
-
-    def own_paths(self, cameras: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-        """Running sums of each slot's moves less the camera's: differences within a life are true motion."""
-        points = self.points_at()
-        moves = np.diff(points, axis=0) - basis(points[:-1], shape) @ cameras[: len(points) - 1]
-        moves[self.ages[1:] < 2] = 0
-        return np.concatenate([np.zeros_like(points[:1]), np.cumsum(moves, axis=0)])
 
 
 class PointFollower:

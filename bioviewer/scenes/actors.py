@@ -59,9 +59,7 @@ def toy_car(start: complex, speed: float = 90, length: float = 130, seed: int = 
 
     def pose(time: float) -> list[Placed]:
         ground, spin = start + speed * time, rect(1, speed * time / radius)
-        return [Placed(body, ground)] + [
-            Placed(wheel, ground + x * length - 1j * radius, spin) for x in (-0.3, 0.3)
-        ]
+        return [Placed(body, ground)] + [Placed(wheel, ground + x * length - 1j * radius, spin) for x in (-0.3, 0.3)]
 
     return Actor("toy car", Category.NONBIO_LOCOMOTION, pose)
 

@@ -56,4 +56,4 @@ def true_labels(scene: Scene, video: Video) -> Labels:
         frames = np.flatnonzero((boxes[:, 2:] >= 1).all(axis=1))
         keyframes = edits.few_keyframes(frames, boxes[frames], Origin.IMPORTED)
         labels = edits.add_track(labels, actor.category, keyframes)
-    return labels
+    return edits.set_checked(labels, 0, video.frame_count - 1, True)

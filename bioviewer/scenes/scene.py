@@ -52,9 +52,7 @@ class Scene:
 
     def box(self, actor: Actor, frame: int) -> np.ndarray:
         """The actor's true box; it has no area while the actor is out of view."""
-        return bounds(
-            np.concatenate([piece.outline for piece in self._pieces(actor, frame)]), self.size[::-1]
-        )
+        return bounds(np.concatenate([piece.outline for piece in self._pieces(actor, frame)]), self.size[::-1])
 
     def write(self, path: Path) -> Path:
         write_video(path, map(self.picture, range(self.frame_count)), self.fps)
@@ -69,9 +67,7 @@ class Scene:
 
     def _pieces(self, actor: Actor, frame: int) -> list[Placed]:
         turn, shift = self.view(frame)
-        return [
-            Placed(p.sprite, turn * p.position + shift, turn * p.turn) for p in actor.pose(frame / self.fps)
-        ]
+        return [Placed(p.sprite, turn * p.position + shift, turn * p.turn) for p in actor.pose(frame / self.fps)]
 
     @cached_property
     def _room(self) -> np.ndarray:

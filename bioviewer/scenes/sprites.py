@@ -56,9 +56,7 @@ class Placed:
         return self.position + self.turn * self.sprite.outline
 
     def draw(self, picture: np.ndarray) -> None:
-        x, y, width, height = bounds(self.outline + np.array([[-2 - 2j], [2 + 2j]]), picture.shape).astype(
-            int
-        )
+        x, y, width, height = bounds(self.outline + np.array([[-2 - 2j], [2 + 2j]]), picture.shape).astype(int)
         if width and height:
             shift = self.position - self.turn * self.sprite.pivot - complex(x, y)
             pixels = cv2.warpAffine(self.sprite.pixels, affine(self.turn, shift), (width, height))

@@ -24,9 +24,7 @@ class Container:
             raise VideoError(f"{path.name} cannot be read: {cause.strerror}.") from cause
         try:
             # With no protocol allowed, a playlist can reach neither other files nor the network.
-            self.av = av.open(
-                self._file, "r", options={"protocol_whitelist": "none"}, metadata_errors="replace"
-            )
+            self.av = av.open(self._file, "r", options={"protocol_whitelist": "none"}, metadata_errors="replace")
         except (av.FFmpegError, OSError) as cause:
             self._file.close()
             raise VideoError(f"{path.name} is not a video, or its header is missing or damaged.") from cause

@@ -25,9 +25,7 @@ class VideoFile(Video):
     def from_index(cls, path: Path, fingerprint: str, index: Index) -> "VideoFile":
         width, height = np.abs(index.orientation @ index.stored_size).tolist()
         aspect = index.stored_aspect if index.orientation[0, 0] else 1 / index.stored_aspect
-        return cls(
-            path, fingerprint, index.times, width, height, float(aspect), bool(index.incomplete), index
-        )
+        return cls(path, fingerprint, index.times, width, height, float(aspect), bool(index.incomplete), index)
 
     def reader(self, *, threads: int = 0) -> Reader:
         return FileReader(self, threads)

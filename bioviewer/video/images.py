@@ -56,8 +56,6 @@ class ImageReader(Reader):
         for earlier in range(frame, -1, -1):
             if (picture := read_image(self._video.images[earlier])) is not None:
                 shrinking = size[0] < picture.shape[1]
-                return cv2.resize(
-                    picture, size, interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR
-                )
+                return cv2.resize(picture, size, interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR)
             self.damaged = True
         raise VideoError(f"The images of {self._video.path.name} can no longer be read.")

@@ -16,9 +16,7 @@ from bioviewer.errors import VideoError
 from bioviewer.video.container import Container
 
 NO_TIME = np.iinfo(np.int64).min
-PACKET = np.dtype(
-    [("pts", "i8"), ("duration", "i8"), ("size", "i8"), ("key", "?"), ("discard", "?"), ("corrupt", "?")]
-)
+PACKET = np.dtype([("pts", "i8"), ("duration", "i8"), ("size", "i8"), ("key", "?"), ("discard", "?"), ("corrupt", "?")])
 FRAMES_CHECKED = 12
 LONGEST_REORDERING = 40
 PROGRESSIVE = 1

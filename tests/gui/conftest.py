@@ -37,14 +37,8 @@ class User:
         session, playback = self.session, self.session.playback
 
         def is_idle():
-            is_shown = playback.request.playing or (
-                playback.shown and playback.shown.request is playback.request
-            )
-            return (
-                not session.busy
-                and session.detections.progress is None
-                and bool(not session.video or is_shown)
-            )
+            is_shown = playback.request.playing or (playback.shown and playback.shown.request is playback.request)
+            return not session.busy and session.detections.progress is None and bool(not session.video or is_shown)
 
         self.qtbot.waitUntil(is_idle, timeout=120_000)
         self.qtbot.wait(5)
@@ -96,7 +90,7 @@ def file_dialog(monkeypatch):
     """Call it with the path that the next file dialog should answer."""
 
     def answer(path):
-        for name in ("ask_to_open", "ask_to_save"):
+        for name in ("ask_to_open", "ask_to_save", "ask_for_folder"):
             monkeypatch.setattr(f"bioviewer.gui.actions.dialogs.{name}", lambda *_: path)
         return path
 

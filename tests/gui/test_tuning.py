@@ -45,9 +45,7 @@ def test_scores_follow_a_threshold_while_it_is_dragged_on_its_plot(user):
 def test_sliders_switches_and_reset(user):
     panel = user.workspace.thresholds
     slider = panel.sliders["locomotion_tau"].slider
-    handle = QPoint(
-        5 + round((slider.width() - 11) * slider.value() / slider.maximum()), slider.height() // 2
-    )
+    handle = QPoint(5 + round((slider.width() - 11) * slider.value() / slider.maximum()), slider.height() // 2)
     user.drag(slider, handle, QPoint(slider.width(), handle.y()))
     assert user.session.detections.settings.locomotion_tau == 1 and not is_anything_detected(user)
     user.click(panel.switches[Measure.LOCOMOTION], QPoint(8, 8))

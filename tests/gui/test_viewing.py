@@ -41,9 +41,7 @@ def test_playing_stops_at_the_end_unless_it_loops(user, qtbot):
     assert not playback.request.playing
 
 
-@pytest.mark.parametrize(
-    ("words", "frame"), [("12", 12), ("2 s", 50), ("0:01.2", 30), ("1,6", 40), ("x", None)]
-)
+@pytest.mark.parametrize(("words", "frame"), [("12", 12), ("2 s", 50), ("0:01.2", 30), ("1,6", 40), ("x", None)])
 def test_go_to_reads_frames_and_times(user, words, frame):
     assert frame_named(words, user.session.video) == frame
 
@@ -131,10 +129,7 @@ def test_docks_and_theme_are_remembered(user, new_user, walk_file):
     user.window.close()
     again = new_user().open(walk_file)
     assert (again.window.palette().window().color().lightness() > 128) == was_dark
-    assert (
-        again.workspace.dockWidgetArea(again.workspace.docks["Objects"])
-        == Qt.DockWidgetArea.TopDockWidgetArea
-    )
+    assert again.workspace.dockWidgetArea(again.workspace.docks["Objects"]) == Qt.DockWidgetArea.TopDockWidgetArea
 
 
 def test_everything_fits_a_small_laptop(user):

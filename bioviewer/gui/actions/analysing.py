@@ -9,19 +9,31 @@ from bioviewer.gui.actions import dialogs
 from bioviewer.gui.actions.command import Command, Menu
 from bioviewer.gui.actions.files import usual_folder
 from bioviewer.gui.models.session import Session
-from bioviewer.settings import Settings
+from bioviewer.gui.wording import METHODS
+from bioviewer.settings import LearnedSettings, Settings, Stage
 
 
 def commands(session: Session, window: QWidget) -> Menu:
     detections = session.detections
 
     def has_work() -> bool:
-        is_unfinished = detections.progress is None and not (
-            detections.analysis and detections.analysis.finished
-        )
+        is_unfinished = detections.progress is None and not (detections.analysis and detections.analysis.finished)
         return bool(session.video) and (detections.is_stale or is_unfinished)
 
+    def method_command(method: str) -> Command:
+        _, name, meaning = METHODS[method]
+        return Command(
+            f"method_{method}",
+            f"{name} method",
+            partial(_choose_method, session, window, method),
+            tip=meaning,
+            checked=lambda: detections.settings.method == method,
+        )
+
     return [
+        *map(method_command, METHODS),
+        Command("choose_model", "Choose a learned model…", partial(_choose_model, session, window)),
+        None,
         Command(
             "analyse",
             "Analyse again",
@@ -41,7 +53,7 @@ def commands(session: Session, window: QWidget) -> Menu:
         Command(
             "reset_settings",
             "Reset to defaults",
-            lambda: _use(session, Settings()),
+            partial(_reset, session),
             icon="restore",
             short="Reset",
         ),
@@ -63,16 +75,27 @@ def commands(session: Session, window: QWidget) -> Menu:
     ]
 
 
-def _use(session: Session, settings: Settings) -> None:
-    session.detections.set_settings(settings)
-    if session.detections.is_stale:
-        session.detections.analyse()
+def _choose_method(session: Session, window: QWidget, method: str, _: bool) -> None:
+    if method in session.detections.settings_of:
+        session.detections.use_method(method)
+    else:
+        _choose_model(session, window)
+
+
+def _choose_model(session: Session, window: QWidget) -> None:
+    if path := dialogs.ask_to_open(window, "A model from `bioviewer train`", usual_folder(session), "Models (*.npz)"):
+        session.detections.use(LearnedSettings(model=str(path)))
+
+
+def _reset(session: Session) -> None:
+    settings = session.detections.settings
+    session.detections.use(type(settings)(**settings.of_stages(Stage.PIECES)))
 
 
 def _load(session: Session, window: QWidget) -> None:
     if path := dialogs.ask_to_open(window, "Load a preset", usual_folder(session), "Presets (*.json)"):
         try:
-            _use(session, Settings.load(path))
+            session.detections.use(Settings.load(path))
         except SettingsError as error:
             session.problem.emit(str(error))
 

@@ -34,15 +34,16 @@ class Actions(dict[str, QAction]):
     def __init__(self, window: QWidget) -> None:
         super().__init__()
         self._window = window
-        self._commands: list[Command] = []
+        self._commands: dict[str, Command] = {}
         self._icons: dict[str, tuple[str, theme.Theme]] = {}
 
     def fill(self, menu: QMenu, commands: Menu) -> None:
         for command in commands:
             menu.addAction(self._make(command)) if command else menu.addSeparator()
 
-    def refresh(self) -> None:
-        for command in self._commands:
+    def refresh(self, *names: str) -> None:
+        """Bring the named actions, or all, up to date."""
+        for command in map(self._commands.__getitem__, names or self._commands):
             action = self[command.name]
             action.setEnabled(bool(command.enabled()))
             action.setChecked(bool(command.checked and command.checked()))
@@ -64,6 +65,6 @@ class Actions(dict[str, QAction]):
             self.refresh()
 
         action.triggered.connect(run)
-        self._commands.append(command)
+        self._commands[command.name] = command
         self[command.name] = action
         return action

@@ -10,10 +10,13 @@ def ask_to_open(parent: QWidget, title: str, folder: Path, kinds: str) -> Path |
     return Path(name) if name else None
 
 
+def ask_for_folder(parent: QWidget, title: str, start: Path) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title, str(start))
+    return Path(name) if name else None
+
+
 def ask_to_save(parent: QWidget, title: str, suggestion: Path) -> Path | None:
-    dialog = QFileDialog(
-        parent, title, str(suggestion), f"{suggestion.suffix[1:].upper()} (*{suggestion.suffix})"
-    )
+    dialog = QFileDialog(parent, title, str(suggestion), f"{suggestion.suffix[1:].upper()} (*{suggestion.suffix})")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suggestion.suffix)
     return Path(dialog.selectedFiles()[0]) if dialog.exec() else None

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
+from PySide6.QtWidgets import QInputDialog, QWidget
 
 from bioviewer.analysis.table import write_detections
 from bioviewer.gui.actions import dialogs
@@ -24,9 +24,7 @@ def commands(session: Session, window: QWidget) -> Menu:
         return bool(session.detections.analysis and session.detections.analysis.finished)
 
     return [
-        Command(
-            "open", "Open a video…", partial(_open, session, window), (Keys.Open,), "folder-open-outline"
-        ),
+        Command("open", "Open a video…", partial(_open, session, window), (Keys.Open,), "folder-open-outline"),
         Command(
             "open_images",
             "Open a folder of images…",
@@ -79,10 +77,8 @@ def _open(session: Session, window: QWidget) -> None:
 
 
 def _open_images(session: Session, window: QWidget) -> None:
-    if name := QFileDialog.getExistingDirectory(
-        window, "Open a folder of images", str(usual_folder(session))
-    ):
-        session.open(Path(name))
+    if folder := dialogs.ask_for_folder(window, "Open a folder of images", usual_folder(session)):
+        session.open(folder)
 
 
 def _export(session: Session, window: QWidget, name: str) -> None:
@@ -97,8 +93,6 @@ def _export_detections(session: Session, window: QWidget) -> None:
     analysis, settings = session.detections.analysis, session.detections.settings
     assert analysis
     source = analysis.video.path
-    if path := dialogs.ask_to_save(
-        window, "Export detections", source.with_name(f"{source.stem}-detections.csv")
-    ):
+    if path := dialogs.ask_to_save(window, "Export detections", source.with_name(f"{source.stem}-detections.csv")):
         work = partial(write_detections, path, [(source.name, analysis)], settings)
         session.run("Exporting detections…", work, f"Exported {path}")

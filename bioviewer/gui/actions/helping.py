@@ -27,9 +27,7 @@ def _show_keys(window: QMainWindow) -> None:
     layout.setSpacing(28)
     tables = {menu.title()[1:]: _table(menu) for menu in window.menuBar().findChildren(QMenu) if menu.title()}
     for titles in (["Play", "File"], ["Label"], ["View", "Detect"]):
-        layout.addWidget(
-            QLabel("".join(tables[title] for title in titles), alignment=Qt.AlignmentFlag.AlignTop)
-        )
+        layout.addWidget(QLabel("".join(tables[title] for title in titles), alignment=Qt.AlignmentFlag.AlignTop))
     dialog.show()
 
 

@@ -59,11 +59,34 @@ def commands(session: Session, window: QWidget) -> Menu:
             "Turn the selected object, or else the best detection in this frame, into a labelled track",
             enabled=lambda: can_label() and session.detections.analysis,
         ),
-        Command(
-            "deselect", "Deselect", partial(_deselect, session), ("Escape",), enabled=lambda: session.video
-        ),
+        Command("deselect", "Deselect", partial(_deselect, session), ("Escape",), enabled=lambda: session.video),
         None,
         *map(category_command, Category),
+        None,
+        Command(
+            "checked",
+            "This frame is checked",
+            partial(_check_frame, session),
+            ("J",),
+            "checkbox-blank-outline",
+            "Checked",
+            "Everything in this frame is labelled. Only checked frames count in an evaluation",
+            can_label,
+            lambda: bool(labelling.labels and labelling.labels.is_checked(session.playback.frame)),
+            "checkbox-marked",
+        ),
+        Command(
+            "all_checked",
+            "All frames are checked",
+            partial(_check_all, session),
+            ("Shift+J",),
+            "checkbox-multiple-blank-outline",
+            "All",
+            "Everything in this video is labelled",
+            can_label,
+            lambda: bool(labelling.labels and labelling.labels.checked == ((0, labelling.labels.video.frames - 1),)),
+            "checkbox-multiple-marked",
+        ),
         None,
         Command(
             "keyframe",
@@ -109,6 +132,18 @@ def _start_drawing(session: Session, on: bool) -> None:
     session.display.set(Switch.DRAWING, on)
 
 
+def _check_frame(session: Session, on: bool) -> None:
+    labels, frame = session.labelling.labels, session.playback.frame
+    assert labels
+    session.labelling.edit("check frame", edits.set_checked(labels, frame, frame, on))
+
+
+def _check_all(session: Session, on: bool) -> None:
+    labels = session.labelling.labels
+    assert labels
+    session.labelling.edit("check all frames", edits.set_checked(labels, 0, labels.video.frames - 1, on))
+
+
 def _deselect(session: Session) -> None:
     session.display.set(Switch.DRAWING, False)
     session.labelling.select(None)
@@ -121,9 +156,7 @@ def _accept(session: Session) -> None:
     found, scores = detections.analysis.candidates, detections.scores
     here = detections.rows_at(session.playback.frame)
     here = here[scores.detected[here]]
-    tracks = (
-        [detections.selected] if detections.selected else found.track[here[np.argsort(-scores.score[here])]]
-    )
+    tracks = [detections.selected] if detections.selected else found.track[here[np.argsort(-scores.score[here])]]
     for track in tracks:
         rows = found.rows_of(int(track))
         keyframes = edits.few_keyframes(found.frame[rows], found.box[rows], Origin.ACCEPTED)

@@ -18,6 +18,12 @@ SWITCHES = {
     Switch.LABELS: ("Labels", "H", "tag-outline", "Your labels"),
     Switch.UNDETECTED: ("Undetected", "U", "selection", "Objects below the threshold, dashed"),
     Switch.BACKGROUND: ("Background", "W", "dots-grid", "The background's trajectories"),
+    Switch.PRUNED: (
+        "Pruned",
+        "Z",
+        "content-cut",
+        "What each of the report method's six pruning rules removed",
+    ),
     Switch.STABILISED: ("Stabilise", "S", "image-filter-center-focus", "Undo the camera's motion"),
     Switch.CONFIDENCE: (
         "Curves as confidence",
@@ -30,6 +36,9 @@ SWITCHES = {
 
 def commands(session: Session, view: VideoView) -> Menu:
     display = session.display
+
+    def applies(switch: Switch) -> bool:
+        return switch is not Switch.PRUNED or session.detections.settings.method == "report"
 
     def set_theme(dark: bool) -> None:
         session.preferences.setValue("theme", name := "dark" if dark else "light")
@@ -44,6 +53,7 @@ def commands(session: Session, view: VideoView) -> Menu:
                 (key,),
                 icon,
                 tip=tip,
+                enabled=partial(applies, switch),
                 checked=partial(display.__contains__, switch),
             )
             for switch, (title, key, icon, tip) in SWITCHES.items()

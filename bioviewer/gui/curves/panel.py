@@ -25,6 +25,7 @@ PLOTTED = [
     None,
     Measure.SUPPORT,
 ]
+WITHOUT_TAU = {"report": "w<sub>ν</sub>, already in Ω, Σ and E", "learned": "not measured by this method"}
 OPENING_SECONDS = 30
 MOST_POINTS = 4000
 PICKING_REACH = 7  # pixels
@@ -45,9 +46,7 @@ class CurvesPanel(pg.GraphicsLayoutWidget):
             self.ci.layout.setRowStretchFactor(number, 10 if measure else 14)
             self.plots[measure] = plot
             plot.threshold_dragged.connect(partial(self._drag_threshold, measure))
-            plot.vb.sigRangeChangedManually.connect(
-                lambda _, box=plot.vb: self._show_times(*box.viewRange()[0])
-            )
+            plot.vb.sigRangeChangedManually.connect(lambda _, box=plot.vb: self._show_times(*box.viewRange()[0]))
         self._playhead = QFrame(self)
         self._playhead.setObjectName("playhead")
         self._playhead.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -111,10 +110,10 @@ class CurvesPanel(pg.GraphicsLayoutWidget):
         self._playhead.setGeometry(x, int(top), 1, int(bottom - top))
 
     def _rescale(self) -> None:
-        analysis = self._session.detections.analysis
+        analysis, settings = self._session.detections.analysis, self._session.detections.settings
         for measure, plot in self.plots.items():
             if measure and analysis and not self._as_confidence:
-                plot.set_top(tidy_top(analysis.candidates.measures[:, measure.column]))
+                plot.set_top(tidy_top(analysis.candidates.measures[:, measure.column], settings.sigmoid(measure).tau))
             else:
                 plot.set_top(1)
 
@@ -123,22 +122,25 @@ class CurvesPanel(pg.GraphicsLayoutWidget):
         assert analysis and scores
         if measure is None:
             return scores.score[rows]
-        return (scores.confidences if self._as_confidence else analysis.candidates.measures)[
-            rows, measure.column
-        ]
+        as_confidence = self._as_confidence and measure in analysis.settings.factors
+        return (scores.confidences if as_confidence else analysis.candidates.measures)[rows, measure.column]
 
     def _redraw(self) -> None:
         settings, (start, stop) = self._session.detections.settings, self._times
         groups = self._groups()
         for measure, plot in self.plots.items():
             tau, _, on = settings.sigmoid(measure) if measure else (settings.detection_tau, 0, True)
-            plot.set_note(f"τ {tau:.2f}" if on else "off")
+            plot.set_note(
+                f"τ {tau:.3g}" if on else "off" if measure in settings.factors else WITHOUT_TAU[settings.method]
+            )
             plot.threshold.setVisible(on)
+            if tau > plot.top and not self._as_confidence and not plot.threshold.moving:
+                self._rescale()
             # A confidence is one half at τ wherever τ is, so there the line has nowhere to go.
             is_fixed = bool(measure and self._as_confidence)
             plot.threshold.setMovable(not is_fixed)
             plot.threshold.setValue(0.5 if is_fixed else tau)
-            plot.lines.setOpacity(1 if on else 0.3)
+            plot.lines.setOpacity(1 if on else 0.5 if settings.factors else 0)
             strokes = [stroke for group in groups for stroke in self._strokes(measure, *group)]
             plot.lines.set_strokes(strokes, QRectF(start, -0.1 * plot.top, stop - start, 1.2 * plot.top))
 
@@ -149,9 +151,7 @@ class CurvesPanel(pg.GraphicsLayoutWidget):
             self._rows = np.empty(0, int)
             return []
         found, video = analysis.candidates, analysis.video
-        rows = np.flatnonzero(
-            (found.frame >= video.frame_at(start)) & (found.frame <= video.frame_at(stop) + 1)
-        )
+        rows = np.flatnonzero((found.frame >= video.frame_at(start)) & (found.frame <= video.frame_at(stop) + 1))
         stride = len(rows) // MOST_POINTS + 1
         rows = rows[found.frame[rows] % stride == 0]
         tracks = found.track[rows]
@@ -167,9 +167,7 @@ class CurvesPanel(pg.GraphicsLayoutWidget):
         groups = []
         for style in np.unique(styles).tolist():
             own, (weight, hue) = rows[styles == style], divmod(style, len(theme.TRACK_COLOURS))
-            joined = np.append(
-                (np.diff(found.track[own]) == 0) & (np.diff(found.frame[own]) <= stride), False
-            )
+            joined = np.append((np.diff(found.track[own]) == 0) & (np.diff(found.frame[own]) <= stride), False)
             colour = theme.faded(theme.track_colour(hue), 0.65 if weight == 1 else 1)
             groups.append((QPen(colour, weight), own, video.times[found.frame[own]], joined))
         return groups
@@ -203,6 +201,4 @@ class CurvesPanel(pg.GraphicsLayoutWidget):
                     across = np.maximum(np.abs(times - point.x()) - 0.5 / session.video.fps, 0) / width
                     distances = np.hypot(across, (self.values(measure, self._rows) - point.y()) / height)
                     if distances.min() <= PICKING_REACH:
-                        session.detections.select(
-                            int(analysis.candidates.track[self._rows[distances.argmin()]])
-                        )
+                        session.detections.select(int(analysis.candidates.track[self._rows[distances.argmin()]]))

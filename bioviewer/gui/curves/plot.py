@@ -98,7 +98,7 @@ class MeasurePlot(pg.PlotItem):
             self.getAxis("left").setTicks([[(0, "0"), (top, f"{top:g}")]])
 
 
-def tidy_top(values: np.ndarray) -> float:
-    """A round number that holds nearly all the values."""
+def tidy_top(values: np.ndarray, tau: float) -> float:
+    """A round number that holds the threshold and nearly all the values."""
     high = float(np.quantile(values[:: len(values) // 5000 + 1], 0.99)) if len(values) else 1
-    return next((top for top in (1, 1.5, 2, 3, 5, 10, 20, 50, 100) if high <= top), float(np.ceil(high)))
+    return next((top for top in (1, 1.5, 2, 3, 5, 10, 20, 50, 100) if max(high, tau) <= top), float(np.ceil(high)))

@@ -8,12 +8,13 @@ from PySide6.QtCore import QObject, Signal
 
 from bioviewer.analysis.result import Analysis
 from bioviewer.analysis.running import analyse
+from bioviewer.analysis.trails import Trace
 from bioviewer.detection.scores import Scores
 from bioviewer.gui.background import Background, Post
-from bioviewer.settings import Settings, Stage
+from bioviewer.settings import MethodSettings, ReportSettings, Settings, Stage
 from bioviewer.video import Video
 
-SLOW_STAGES = (Stage.TRACKING, Stage.MEASURES)
+SLOW_STAGES = (Stage.TRACKING, Stage.PIECES, Stage.MEASURES)
 
 
 class Detections(QObject):
@@ -22,11 +23,18 @@ class Detections(QObject):
     """Follows every change of the analysis or the settings."""
     progress_changed = Signal()
     selection_changed = Signal()
+    trace_changed = Signal()
+    reanalysed = Signal()
+    """An analysis with changed settings has begun."""
     failed = Signal(str)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.settings = Settings()
+        self.settings: MethodSettings = Settings()
+        self.settings_of: dict[str, MethodSettings] = {"default": self.settings, "report": ReportSettings()}
+        """The latest settings of each method."""
+        self.trace: Trace | None = None
+        self.trace_slot = -1
         self.analysis: Analysis | None = None
         self.scores: Scores | None = None
         self.progress: float | None = None
@@ -35,13 +43,16 @@ class Detections(QObject):
         self.best_scores = np.empty(0)
         """The highest score of each track, at its number less one."""
         self._video: Video | None = None
-        self._analysed_with = self.settings
+        self._analysed_with: MethodSettings = self.settings
         self._background = Background(self)
 
     @property
     def is_stale(self) -> bool:
         """Whether a setting has changed that needs the video to be analysed again."""
-        return self.settings.of_stages(*SLOW_STAGES) != self._analysed_with.of_stages(*SLOW_STAGES)
+        return self._differs_in(*SLOW_STAGES)
+
+    def _differs_in(self, *stages: Stage) -> bool:
+        return self.settings.of_stages(*stages) != self._analysed_with.of_stages(*stages)
 
     def set_video(self, video: Video | None) -> None:
         self.stop()
@@ -52,9 +63,11 @@ class Detections(QObject):
 
     def analyse(self) -> None:
         video, settings = self._video, self.settings
-        if settings.of_stages(Stage.TRACKING) != self._analysed_with.of_stages(Stage.TRACKING):
+        if self._differs_in(Stage.TRACKING, Stage.PIECES):
             self.select(None)  # tracks will be numbered afresh
-        self._analysed_with = settings
+        was_stale, self._analysed_with = self.is_stale, settings
+        if was_stale:
+            self.reanalysed.emit()
         if video is None:
             return
 
@@ -79,17 +92,32 @@ class Detections(QObject):
         self.stop()
         self._background.wait()
 
-    def set_settings(self, settings: Settings) -> None:
-        self.settings = settings
+    def use(self, settings: MethodSettings) -> None:
+        """Take a whole set of settings, of any method, and analyse again if they need it."""
+        if settings.method != self.settings.method:
+            self.stop()
+            self._take(None)
+        self.settings = self.settings_of[settings.method] = settings
+        if self.is_stale:
+            self.analyse()
         self._rescore()
 
+    def use_method(self, method: str) -> None:
+        self.use(self.settings_of[method])
+
     def change(self, **values: Any) -> None:
-        self.set_settings(self.settings.changed(**values))
+        self.settings = self.settings_of[self.settings.method] = self.settings.changed(**values)
+        self._rescore()
 
     def select(self, track: int | None) -> None:
         if track != self.selected:
             self.selected = track
+            self.inspect(None)
             self.selection_changed.emit()
+
+    def inspect(self, trace: Trace | None, slot: int = -1) -> None:
+        self.trace, self.trace_slot = trace, slot
+        self.trace_changed.emit()
 
     def rows_at(self, frame: int) -> np.ndarray:
         return self.analysis.candidates.rows_at(frame) if self.analysis else np.empty(0, int)

@@ -13,6 +13,7 @@ class Switch(Enum):
     LABELS = "labels"
     UNDETECTED = "undetected"
     BACKGROUND = "background"
+    PRUNED = "pruned"
     STABILISED = "stabilised"
     CONFIDENCE = "confidence"
     DRAWING = "drawing"
@@ -23,7 +24,14 @@ class Display(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._on = set(Switch) - {Switch.BACKGROUND, Switch.STABILISED, Switch.CONFIDENCE, Switch.DRAWING}
+        self._on = {
+            Switch.TRAILS,
+            Switch.ELLIPSES,
+            Switch.BOXES,
+            Switch.SCORES,
+            Switch.LABELS,
+            Switch.UNDETECTED,
+        }
 
     def __contains__(self, switch: Switch) -> bool:
         return switch in self._on

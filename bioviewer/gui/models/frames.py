@@ -115,16 +115,12 @@ class FrameThread:
             return self._changed.wait_for(lambda: self._request is not request, timeout)
 
     def _prepare(self, reader: Reader, request: Request, frame: int) -> Shown:
-        width, height = (
-            max(round(side * request.scale), 2) for side in (self._video.width, self._video.height)
-        )
+        width, height = (max(round(side * request.scale), 2) for side in (self._video.width, self._video.height))
         picture = reader.picture(frame, (width, height))
         if request.brightness or request.contrast:
             picture = cv2.LUT(picture, tone_curve(request.brightness, request.contrast))
         image = QImage(width, height, QImage.Format.Format_RGB32)
-        cv2.cvtColor(
-            picture, cv2.COLOR_RGB2BGRA, np.frombuffer(image.bits(), np.uint8).reshape(height, width, 4)
-        )
+        cv2.cvtColor(picture, cv2.COLOR_RGB2BGRA, np.frombuffer(image.bits(), np.uint8).reshape(height, width, 4))
         analysis = request.analysis
         trails = analysis.trails(frame) if analysis and frame < analysis.frames else None
         return Shown(request, frame, image, trails)

@@ -44,9 +44,7 @@ class Labelling(QObject):
         try:
             self.labels = self.store.load() if self.store else None
         except LabelError as error:
-            self.problem.emit(
-                f"{error} Labelling is off so that the file stays as it is: mend or move it, and reopen."
-            )
+            self.problem.emit(f"{error} Labelling is off so that the file stays as it is: mend or move it, and reopen.")
         self.changed.emit()
 
     def select(self, identity: int | None) -> None:
@@ -89,9 +87,7 @@ class Labelling(QObject):
             self.unsaved = False
             self.saved.emit()
             if theirs:
-                self.problem.emit(
-                    f"Someone else changed this video's labels. Their version is kept as {theirs}."
-                )
+                self.problem.emit(f"Someone else changed this video's labels. Their version is kept as {theirs}.")
         return True
 
 

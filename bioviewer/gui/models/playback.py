@@ -39,9 +39,7 @@ class Playback(QObject):
             self._thread.close()
         self.video, self.shown, self.wanted, self._thread = video, None, 0, None
         if video:
-            self._thread = FrameThread(
-                video, lambda shown: self._arrived.emit(video, shown), self.failed.emit
-            )
+            self._thread = FrameThread(video, lambda shown: self._arrived.emit(video, shown), self.failed.emit)
         self.change(playing=False, analysis=None)
 
     def change(self, **changes: Any) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject, QSettings, Signal
 
@@ -10,6 +11,7 @@ from bioviewer.files import data_folder
 from bioviewer.gui.background import Background
 from bioviewer.gui.models.detections import Detections
 from bioviewer.gui.models.display import Display, Switch
+from bioviewer.gui.models.evaluating import Evaluating
 from bioviewer.gui.models.labelling import Labelling
 from bioviewer.gui.models.playback import Playback
 from bioviewer.scenes.demo import demo_path, demo_video
@@ -36,11 +38,10 @@ class Session(QObject):
         self.detections = Detections(self)
         self.labelling = Labelling(self)
         self.display = Display(self)
+        self.evaluating = Evaluating(self.detections, self)
         self._opening = Background(self)
         self._jobs: list[Background] = []
-        self.detections.analysis_changed.connect(
-            lambda: self.playback.change(analysis=self.detections.analysis)
-        )
+        self.detections.analysis_changed.connect(lambda: self.playback.change(analysis=self.detections.analysis))
         for signal in (self.playback.failed, self.detections.failed, self.labelling.problem):
             signal.connect(self.problem)
 
@@ -78,12 +79,19 @@ class Session(QObject):
         self.video_changed.emit()
         self.labelling.set_video(video)
 
-    def run(self, doing: str, work: Callable[[], object], done: str) -> None:
-        """Do something slow, such as an export, that is never cancelled."""
+    def visit(self, video: Video, frame: int, track: int | None) -> None:
+        if not self.video or video.path != self.video.path:
+            self.set_video(video)
+        self.playback.play(False)
+        self.playback.seek(frame)
+        self.detections.select(track)
 
-        def finished(_: object) -> None:
+    def run(self, doing: str, work: Callable[[], object], done: str | Callable[[Any], None]) -> None:
+        """Do something slow, such as an export, that is never cancelled. `done` is a notice, or takes the result."""
+
+        def finished(result: object) -> None:
             self._set_busy("")
-            self.notice.emit(done)
+            self.notice.emit(done) if isinstance(done, str) else done(result)
 
         self._set_busy(doing)
         self._jobs.append(Background(self))
@@ -93,6 +101,7 @@ class Session(QObject):
         self._opening.cancel()
         self.playback.set_video(None)
         self.detections.close()
+        self.evaluating.close()
         for job in (self._opening, *self._jobs):
             job.wait()
 

@@ -12,6 +12,10 @@ from bioviewer.gui.models.frames import Shown
 from bioviewer.gui.models.session import Session
 
 
+def mapped(t: QTransform, points: np.ndarray) -> np.ndarray:
+    return points @ np.array([[t.m11(), t.m12()], [t.m21(), t.m22()]]) + (t.dx(), t.dy())
+
+
 @dataclass
 class Canvas:
     """The painter works in the widget's pixels, so that lines and text keep their size at any zoom."""
@@ -24,8 +28,7 @@ class Canvas:
     _tags: list[QRectF] = field(default_factory=list)
 
     def screen_points(self, points: np.ndarray) -> np.ndarray:
-        t = self.to_screen
-        return points @ np.array([[t.m11(), t.m12()], [t.m21(), t.m22()]]) + (t.dx(), t.dy())
+        return mapped(self.to_screen, points)
 
     def outline(self, box: Sequence[float] | np.ndarray, pen: QPen) -> QRectF:
         """Draw a box of the frame, with a dark edge that keeps it visible on any footage."""
@@ -37,9 +40,7 @@ class Canvas:
             self.painter.drawPolygon(corners)
         return corners.boundingRect()
 
-    def tag(
-        self, around: QRectF, words: str, colour: QColor, *, below: bool = False, solid: bool = True
-    ) -> None:
+    def tag(self, around: QRectF, words: str, colour: QColor, *, below: bool = False, solid: bool = True) -> None:
         """Write above or below a box, inside the view and clear of earlier tags."""
         metrics, view = self.painter.fontMetrics(), QRectF(self.painter.window())
         if not view.intersects(around):

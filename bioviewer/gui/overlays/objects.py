@@ -15,11 +15,7 @@ def shown_rows(session: Session, frame: int) -> list[int]:
     if not (scores := detections.scores):
         return []
     selected, everything = detections.selected_row(frame), Switch.UNDETECTED in session.display
-    rows = [
-        row
-        for row in detections.rows_at(frame).tolist()
-        if everything or scores.detected[row] or row == selected
-    ]
+    rows = [row for row in detections.rows_at(frame).tolist() if everything or scores.detected[row] or row == selected]
     return sorted(rows, key=lambda row: -scores.score[row])
 
 
@@ -31,9 +27,7 @@ def paint_objects(canvas: Canvas) -> None:
     for row in shown_rows(canvas.session, canvas.shown.frame):
         track, detected = int(found.track[row]), bool(scores.detected[row])
         colour, selected = theme.track_colour(track), track == detections.selected
-        pen = QPen(
-            colour if detected or selected else theme.faded(colour, 0.7), 1 + 0.5 * detected + selected
-        )
+        pen = QPen(colour if detected or selected else theme.faded(colour, 0.7), 1 + 0.5 * detected + selected)
         pen.setStyle(Qt.PenStyle.SolidLine if detected else Qt.PenStyle.DashLine)
         if Switch.ELLIPSES in display:
             x, y, long, short, angle = found.ellipse[row].tolist()

@@ -26,7 +26,7 @@ def paint_trails(canvas: Canvas) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(trails.track) <= MOST_SMOOTH_TRAILS)
     if Switch.BACKGROUND in display:
         paths = trails.own if Switch.STABILISED in display else trails.seen
-        _draw(canvas, paths[trails.track == 0], QColor(255, 255, 255, 170))
+        draw_trails(canvas, paths[trails.track == 0], QColor(255, 255, 255, 170))
     if Switch.TRAILS in display:
         for row in shown_rows(canvas.session, canvas.shown.frame):
             track = int(detections.analysis.candidates.track[row])
@@ -34,11 +34,15 @@ def paint_trails(canvas: Canvas) -> None:
             colour = theme.faded(theme.track_colour(track), 0.9 if stands_out else 0.45)
             room = canvas.to_screen.mapRect(QRectF(*detections.analysis.candidates.box[row].tolist()))
             most = LEAST_TRAILS + int(room.width() * room.height() / PIXELS_A_TRAIL)
-            _draw(canvas, trails.own[trails.track == track][:most], colour)
+            draw_trails(canvas, trails.own[trails.track == track][:most], colour)
     painter.restore()
+    if (trace := detections.trace) and trace.frames[0] <= canvas.shown.frame <= trace.frames[-1]:
+        for points in canvas.screen_points(trails.own[trails.slot == detections.trace_slot]):
+            for pen in (QPen(QColor("black"), 4), QPen(QColor("white"), 2)):
+                painter.strokePath(arrayToQPath(*points.T), pen)
 
 
-def _draw(canvas: Canvas, paths: np.ndarray, colour: QColor) -> None:
+def draw_trails(canvas: Canvas, paths: np.ndarray, colour: QColor) -> None:
     if not paths.size:
         return
     points = canvas.screen_points(paths)

@@ -11,9 +11,7 @@ class AdjustmentsMenu(QMenu):
         super().__init__("Brightness and contrast", parent)
         form = QWidget(minimumWidth=280)
         layout = QVBoxLayout(form)
-        self.sliders = {
-            name: NumberSlider(name.capitalize(), 0, 1, 2, 72) for name in ("brightness", "contrast")
-        }
+        self.sliders = {name: NumberSlider(name.capitalize(), 0, 1, 2, 72) for name in ("brightness", "contrast")}
         for name, slider in self.sliders.items():
             slider.edited.connect(lambda value, name=name: playback.change(**{name: value}))
             layout.addWidget(slider)

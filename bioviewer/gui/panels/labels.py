@@ -2,12 +2,12 @@
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QAction, QColor
-from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy, QVBoxLayout, QWidget
 
 from bioviewer.gui import theme
 from bioviewer.gui.models.display import Switch
 from bioviewer.gui.models.session import Session
-from bioviewer.gui.widgets import badge, button, plain_tip, row, text
+from bioviewer.gui.widgets import badge, button, choice, plain_tip, row, text
 from bioviewer.gui.wording import CAMERA_MOTIONS, CATEGORIES
 from bioviewer.labels import edits
 
@@ -19,37 +19,32 @@ class LabelsPanel(QWidget):
         super().__init__()
         self._session = session
         self._labelling = labelling = session.labelling
-        self._badges = {
-            c: badge(QColor(theme.CATEGORY_COLOURS[c]), term.symbol) for c, term in CATEGORIES.items()
-        }
+        self._badges = {c: badge(QColor(theme.CATEGORY_COLOURS[c]), term.symbol) for c, term in CATEGORIES.items()}
         self.tracks = QListWidget()
         self.tracks.setUniformItemSizes(True)
         self.tracks.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.tracks.setIconSize(QSize(16, 16))
-        self.camera = QComboBox()
-        self.camera.setToolTip("How the camera moves in this video")
-        self.camera.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.camera.addItems(["Not labelled", *CAMERA_MOTIONS.values()])
+        self.camera = choice(["Not labelled", *CAMERA_MOTIONS.values()], "How the camera moves in this video")
         self._status = text(role="muted", wrap=True)
 
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 8, 10, 8)
         layout.setSpacing(1)
-        layout.addLayout(
-            row(*(button(actions[name], with_text=True) for name in ("new_box", "accept")), None)
-        )
+        layout.addLayout(row(*(button(actions[name], with_text=True) for name in ("new_box", "accept")), None))
         layout.addSpacing(10)
         layout.addWidget(text("Category", "heading"))
         for category in CATEGORIES:
             actions[category].setIcon(self._badges[category])
-            choice = button(actions[category], with_text=True)
-            choice.setProperty("role", "choice")
-            choice.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-            layout.addWidget(choice)
+            option = button(actions[category], with_text=True)
+            option.setProperty("role", "choice")
+            option.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+            layout.addWidget(option)
         layout.addSpacing(8)
         tools = [button(actions[name]) for name in ("keyframe", "outside", "occluded", "delete_track")]
         layout.addLayout(row(text("Tracks", "heading"), None, *tools, spacing=0))
         layout.addWidget(self.tracks)
+        layout.addSpacing(8)
+        layout.addLayout(row(*(button(actions[name], with_text=True) for name in ("checked", "all_checked")), None))
         layout.addSpacing(8)
         layout.addLayout(row(text("Camera motion", "heading"), None, self.camera))
         layout.addSpacing(8)

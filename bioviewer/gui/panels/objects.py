@@ -50,12 +50,8 @@ class ObjectModel(QAbstractTableModel):
             return self._badges[(track - 1) % len(self._badges)] if column == 0 else None
         if role == Qt.ItemDataRole.ForegroundRole:
             return None if detected else QColor(theme.current().muted)
-        start, end = analysis.video.times[
-            analysis.candidates.frame[analysis.candidates.rows_of(track)][[0, -1]]
-        ]
-        return (f"#{track}", clock(start), f"{end - start:.1f} s", f"{best:.2f}" + "  ✓" * bool(detected))[
-            column
-        ]
+        start, end = analysis.video.times[analysis.candidates.frame[analysis.candidates.rows_of(track)][[0, -1]]]
+        return (f"#{track}", clock(start), f"{end - start:.1f} s", f"{best:.2f}" + "  ✓" * bool(detected))[column]
 
 
 ROLES = {int(Qt.ItemDataRole[name]) for name in ("DisplayRole", "DecorationRole", "ForegroundRole")}

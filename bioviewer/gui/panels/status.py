@@ -80,12 +80,7 @@ class Banner(QFrame):
 
     def _warn_of_footage(self) -> None:
         analysis = self._session.detections.analysis
-        if (
-            analysis
-            and not self._has_warned
-            and self.isHidden()
-            and (analysis.incomplete or analysis.too_sparse)
-        ):
+        if analysis and not self._has_warned and self.isHidden() and (analysis.incomplete or analysis.too_sparse):
             self._has_warned = True
             self._say(
                 "This video is incomplete: it is cut short or damaged. The frames it has are analysed."

@@ -1,13 +1,12 @@
-"""Sliders for every setting."""
+"""The choice of method, and a control for each of its settings."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QScrollArea, QVBoxLayout, QWidget
 
-from bioviewer.gui.models.detections import SLOW_STAGES
 from bioviewer.gui.models.session import Session
-from bioviewer.gui.widgets import NumberSlider, button, row, text
-from bioviewer.gui.wording import MEASURES
+from bioviewer.gui.widgets import NumberSlider, button, choice, row, text
+from bioviewer.gui.wording import MEASURES, METHODS
 from bioviewer.settings import Measure, Stage
 
 COSTS = {
@@ -19,65 +18,94 @@ COSTS = {
 class ThresholdsPanel(QWidget):
     def __init__(self, session: Session, actions: dict[str, QAction]) -> None:
         super().__init__()
-        self._detections = session.detections
+        self._detections, self._actions = session.detections, actions
         self.sliders: dict[str, NumberSlider] = {}
+        self.choices: dict[str, QComboBox] = {}
         self.switches: dict[Measure, QCheckBox] = {}
-        form = QWidget()
-        self._form = QVBoxLayout(form)
-        self._form.setContentsMargins(10, 6, 10, 6)
-        self._form.setSpacing(1)
-
-        self._form.addWidget(text("Detection", "heading"))
-        self._add_slider("detection_tau")
-        for measure, term in MEASURES.items():
-            switch = QCheckBox(f"{term.symbol}  {term.name}".strip())
-            switch.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            switch.setToolTip(f"{term.meaning}. Untick to leave it out of the score.")
-            switch.setProperty("role", "heading")
-            switch.clicked.connect(lambda on, name=f"{measure}_on": self._detections.change(**{name: on}))
-            self.switches[measure] = switch
-            self._form.addSpacing(5)
-            self._form.addWidget(switch)
-            self._add_slider(f"{measure}_tau")
-            self._add_slider(f"{measure}_k")
-            if measure is Measure.ASYMMETRY:
-                self._add_slider("horizontal_tau")
-        self._form.addSpacing(8)
-        self._form.addWidget(text("Analysis", "heading"))
-        self._form.addWidget(text("These need the video analysed again.", "muted", wrap=True))
-        for name in self._detections.settings.of_stages(*SLOW_STAGES):
-            self._add_slider(name, title_width=54)
-        self._form.addStretch()
-
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setWidget(form)
+        self._built_for = ""
+        self.method = choice([term.name for term in METHODS.values()], "How objects are found and scored")
+        self.method.activated.connect(self._choose_method)
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._stale = button(actions["analyse"], with_text=True)
         self._stale.setProperty("role", "primary")
-        presets = [
-            button(actions[name], with_text=True) for name in ("reset_settings", "load_preset", "save_preset")
-        ]
+        presets = [button(actions[name], with_text=True) for name in ("reset_settings", "load_preset", "save_preset")]
+        top = row(text("Method", "heading"), None, self.method)
+        top.setContentsMargins(10, 8, 10, 0)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 6)
-        layout.addWidget(scroll)
+        layout.addLayout(top)
+        layout.addWidget(self._scroll)
         layout.addWidget(self._stale, alignment=Qt.AlignmentFlag.AlignHCenter)
         layout.addLayout(row(None, *presets, None))
         self._detections.scores_changed.connect(self._show)
         self._show()
 
-    def _add_slider(self, name: str, title_width: int = 20) -> None:
+    def _choose_method(self, index: int) -> None:
+        self._actions[f"method_{list(METHODS)[index]}"].trigger()
+        self._show()
+
+    def _build(self) -> None:
         settings = self._detections.settings
-        title, description, stage, low, high = settings.declaration(name)
-        decimals = 0 if high >= 100 else 2
-        self.sliders[name] = slider = NumberSlider(title, low, high, decimals, title_width)
-        slider.setToolTip(f"{description}. {COSTS.get(stage, '')}".strip())
-        slider.edited.connect(lambda value: self._detections.change(**{name: value}))
-        self._form.addWidget(slider)
+        self.sliders, self.choices, self.switches, self._built_for = {}, {}, {}, settings.method
+        self._form = QVBoxLayout(form := QWidget())
+        self._form.setContentsMargins(10, 0, 10, 6)
+        self._form.setSpacing(1)
+        self._add_control("detection_tau")
+        for measure in settings.factors:
+            self._add_switch(measure)
+            for name in [
+                f"{measure}_tau",
+                f"{measure}_k",
+                *["horizontal_tau"] * (measure is Measure.ASYMMETRY),
+            ]:
+                self._add_control(name)
+        if slow := settings.of_stages(*COSTS):
+            self._form.addSpacing(8)
+            self._form.addWidget(text("Analysis", "heading"))
+            self._form.addWidget(text("These need the video analysed again.", "muted", wrap=True))
+        for name in slow:
+            self._add_control(name, title_width=54)
+        if not settings.factors:
+            self._form.addWidget(text("The learned model gives the score, without measures.", "muted", wrap=True))
+            self._form.addWidget(button(self._actions["choose_model"], with_text=True))
+        self._form.addStretch()
+        self._scroll.setWidget(form)
+
+    def _add_switch(self, measure: Measure) -> None:
+        term = MEASURES[measure]
+        self.switches[measure] = switch = QCheckBox(f"{term.symbol}  {term.name}".strip())
+        switch.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        switch.setToolTip(f"{term.meaning}. Untick to leave it out of the score.")
+        switch.setProperty("role", "heading")
+        switch.clicked.connect(lambda on: self._detections.change(**{f"{measure}_on": on}))
+        self._form.addSpacing(5)
+        self._form.addWidget(switch)
+
+    def _add_control(self, name: str, title_width: int = 20) -> None:
+        title, description, stage, low, high, options = self._detections.settings.declaration(name)
+        tip = f"{description}. {COSTS.get(stage, '')}".strip()
+        if options:
+            self.choices[name] = box = choice(list(options), tip)
+            box.textActivated.connect(lambda value: self._detections.change(**{name: value}))
+            self._form.addLayout(row(text(title, "muted"), None, box))
+        else:
+            self.sliders[name] = slider = NumberSlider(
+                title, low, high, 0 if high >= 100 else 2 + (high == 1), title_width
+            )
+            slider.setToolTip(tip)
+            slider.edited.connect(lambda value: self._detections.change(**{name: value}))
+            self._form.addWidget(slider)
 
     def _show(self) -> None:
         settings = self._detections.settings
+        if settings.method != self._built_for:
+            self._build()
+        self.method.setCurrentIndex(list(METHODS).index(settings.method))
         for name, slider in self.sliders.items():
             slider.show_value(getattr(settings, name))
+        for name, box in self.choices.items():
+            box.setCurrentText(getattr(settings, name))
         for measure, switch in self.switches.items():
             switch.setChecked(on := settings.sigmoid(measure).on)
             for part in ("tau", "k"):

@@ -25,7 +25,10 @@ LABELS = (27, 12)
 
 class Timeline(QWidget):
     def __init__(self, session: Session) -> None:
-        super().__init__(toolTip="Above: the best score, bright where detected. Below: labels and keyframes.")
+        super().__init__(
+            toolTip="Above: the best score, bright where detected; lines mark cuts and the report's windows.\n"
+            "Below: labels and keyframes; checked frames are tinted."
+        )
         self.setFixedHeight(41)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self._session = session
@@ -74,10 +77,9 @@ class Timeline(QWidget):
         pixmap.fill(QColor(theme.current().window))
         with QPainter(pixmap) as painter:
             for top, height in (SCORES, LABELS):
-                painter.fillRect(
-                    QRectF(MARGIN, top, self.width() - 2 * MARGIN, height), QColor(theme.current().panel)
-                )
+                painter.fillRect(QRectF(MARGIN, top, self.width() - 2 * MARGIN, height), QColor(theme.current().panel))
             self._draw_scores(painter)
+            self._draw_spans(painter)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._draw_labels(painter)
         return pixmap
@@ -107,6 +109,22 @@ class Timeline(QWidget):
         ):
             for x, peak in zip(columns[chosen].tolist(), (peaks[chosen] * height).tolist(), strict=True):
                 painter.fillRect(QRectF(x, top + height - peak, 1, peak), colour)
+
+    def _draw_spans(self, painter: QPainter) -> None:
+        """Lines where shots and the report's windows begin, and a band over the checked frames."""
+        analysis, labels, colours = (
+            self._session.detections.analysis,
+            self._session.labelling.labels,
+            theme.current(),
+        )
+        for frames, colour in ((analysis.windows, theme.DOUBT), (analysis.cuts, colours.text)) if analysis else ():
+            for x in np.unique(self.x_of(frames).round()).tolist():
+                painter.fillRect(QRectF(x, SCORES[0], 1, SCORES[1]), QColor(colour))
+        for span in labels.checked if labels else ():
+            left, right = self.x_of(np.array(span)).tolist()
+            painter.fillRect(
+                QRectF(left - 1, LABELS[0], right - left + 2, LABELS[1]), theme.faded(colours.accent, 0.35)
+            )
 
     def _draw_labels(self, painter: QPainter) -> None:
         labels, selected = self._session.labelling.labels, self._session.labelling.selected

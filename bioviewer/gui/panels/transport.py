@@ -2,12 +2,12 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QToolButton, QVBoxLayout, QWidget
 
 from bioviewer.gui.actions.playing import SPEEDS
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.panels.timeline import Timeline
-from bioviewer.gui.widgets import button, row
+from bioviewer.gui.widgets import button, choice, row
 from bioviewer.gui.wording import clock
 
 BUTTONS = ("previous_detection", "step_back", "play", "step_forward", "next_detection", "loop")
@@ -22,10 +22,7 @@ class Transport(QWidget):
         self._position.setToolTip(actions["go_to"].toolTip())
         self._position.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._position.clicked.connect(actions["go_to"].trigger)
-        self._speed = QComboBox()
-        self._speed.setToolTip("Playing speed")
-        self._speed.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._speed.addItems([f"{speed:g}×" for speed in SPEEDS])
+        self._speed = choice([f"{speed:g}×" for speed in SPEEDS], "Playing speed")
         self._speed.activated.connect(lambda index: session.playback.change(speed=SPEEDS[index]))
         layout = QVBoxLayout(self)
         layout.setContentsMargins(2, 4, 2, 2)

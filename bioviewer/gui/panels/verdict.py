@@ -33,9 +33,7 @@ class Verdict(QWidget):
             return explain(detections.scores, row)
         if detections.selected:
             return "It is not in this frame."
-        return (
-            "Click an object in the picture, on a curve or in the list to see why it is or is not detected."
-        )
+        return "Click an object in the picture, on a curve or in the list to see why it is or is not detected."
 
     def _update_if_selected(self) -> None:
         if self._session.detections.selected:
@@ -47,15 +45,11 @@ class Verdict(QWidget):
         with QPainter(self) as painter:
             painter.setPen(QColor(colours.text if detections.selected else colours.muted))
             line = painter.fontMetrics().height()
-            painter.drawText(
-                area.adjusted(0, (line + 4) * bool(detections.selected), 0, 0), WRAPPED, self.sentence
-            )
+            painter.drawText(area.adjusted(0, (line + 4) * bool(detections.selected), 0, 0), WRAPPED, self.sentence)
             if not detections.selected:
                 return
             title = f"Object #{detections.selected}"
-            if (
-                row := detections.selected_row(self._session.playback.frame)
-            ) is not None and detections.scores:
+            if (row := detections.selected_row(self._session.playback.frame)) is not None and detections.scores:
                 title += f"  ·  score {detections.scores.score[row]:.2f}"
                 self._draw_bars(painter, area, row)
             font = painter.font()
@@ -70,15 +64,11 @@ class Verdict(QWidget):
         width, line = (area.width() + 6) / len(MEASURES), painter.fontMetrics().height()
         for measure, term in MEASURES.items():
             sure, counted = scores.confidences[row, measure.column], scores.counted[row, measure.column]
-            bar = QRectF(
-                area.left() + measure.column * width, area.bottom() - BAR_HEIGHT, width - 6, BAR_HEIGHT
-            )
+            bar = QRectF(area.left() + measure.column * width, area.bottom() - BAR_HEIGHT, width - 6, BAR_HEIGHT)
             painter.fillRect(bar, QColor(colours.raised))
             if counted:
                 colour = QColor(colours.accent if sure >= CONVINCING else theme.DOUBT)
-                painter.fillRect(
-                    QRectF(bar.left(), bar.top(), max(bar.width() * sure, 2), BAR_HEIGHT), colour
-                )
+                painter.fillRect(QRectF(bar.left(), bar.top(), max(bar.width() * sure, 2), BAR_HEIGHT), colour)
             painter.setPen(QColor(colours.muted))
             words = f"{term.symbol} {f'{sure:.2f}' if counted else 'unused'}" if term.symbol else term.name
             painter.drawText(QRectF(bar.left(), bar.top() - line - 2, width, line), WRAPPED, words)

@@ -55,9 +55,7 @@ class Welcome(QWidget):
     def _show_recent(self) -> None:
         self.recent.clear()
         for path in self._session.recent:
-            QListWidgetItem(f"{path.name}   ·   {path.parent.name}", self.recent).setToolTip(
-                plain_tip(str(path))
-            )
+            QListWidgetItem(f"{path.name}   ·   {path.parent.name}", self.recent).setToolTip(plain_tip(str(path)))
         self.recent.setFixedHeight(self.recent.count() * max(self.recent.sizeHintForRow(0), 0) + 6)
         for widget in (self._heading, self.recent):
             widget.setVisible(self.recent.count() > 0)

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
@@ -9,14 +10,16 @@ from PySide6.QtWidgets import QApplication, QWidget
 from bioviewer.gui import theme
 from bioviewer.gui.models.display import Switch
 from bioviewer.gui.models.session import Session
-from bioviewer.gui.overlays.canvas import Canvas
+from bioviewer.gui.overlays.canvas import Canvas, mapped
 from bioviewer.gui.overlays.labels import paint_labels, shown_labels
 from bioviewer.gui.overlays.objects import paint_objects, shown_rows
+from bioviewer.gui.overlays.pruned import paint_pruned
 from bioviewer.gui.overlays.trails import paint_trails
 from bioviewer.gui.picture.box_drag import INSIDE, BoxDrag
 from bioviewer.gui.picture.viewport import Viewport
 
-OVERLAYS = (paint_trails, paint_objects)
+OVERLAYS = (paint_trails, paint_objects, paint_pruned)
+TRAIL_REACH = 8  # pixels
 
 
 class VideoView(QWidget):
@@ -33,6 +36,7 @@ class VideoView(QWidget):
             session.playback.frame_shown,
             session.detections.scores_changed,
             session.detections.selection_changed,
+            session.detections.trace_changed,
             session.labelling.changed,
             session.labelling.selection_changed,
         ):
@@ -105,9 +109,7 @@ class VideoView(QWidget):
             possible = BoxDrag.at(self._session, self.to_screen, position)
             self.setCursor(possible.cursor if possible else Qt.CursorShape.ArrowCursor)
             return
-        self._has_moved |= (
-            position - self._pressed_at
-        ).manhattanLength() >= QApplication.startDragDistance() / 2
+        self._has_moved |= (position - self._pressed_at).manhattanLength() >= QApplication.startDragDistance() / 2
         if self._has_moved and self._drag:
             self._drag.move_to(self.to_screen.inverted()[0].map(position))
         elif self._has_moved:
@@ -119,9 +121,23 @@ class VideoView(QWidget):
         drag, self._drag, self._pressed_at = self._drag, None, None
         if drag and self._has_moved:
             drag.finish()
-        elif not self._has_moved and (not drag or drag.handle == INSIDE):
+        elif not self._has_moved and (not drag or drag.handle == INSIDE) and not self._inspect_at(event.position()):
             self._select_at(self.to_screen.inverted()[0].map(event.position()))
         self.update()
+
+    def _inspect_at(self, position: QPointF) -> bool:
+        """Pick the selected object's trail under the mouse, if there is one."""
+        detections, shown = self._session.detections, self._session.playback.shown
+        if not shown or not shown.trails or not shown.request.analysis or Switch.TRAILS not in self._session.display:
+            return False
+        own = np.flatnonzero(shown.trails.track == detections.selected)
+        offsets = mapped(self.to_screen, shown.trails.own[own]) - (position.x(), position.y())
+        distances = np.linalg.norm(offsets, axis=2).min(axis=1)
+        if distances.min(initial=np.inf) > TRAIL_REACH:
+            return False
+        slot = int(shown.trails.slot[own[distances.argmin()]])
+        detections.inspect(shown.request.analysis.trace(shown.frame, slot), slot)
+        return True
 
     def _select_at(self, point: QPointF) -> None:
         """Select the smallest label and the smallest object under the point."""
@@ -130,9 +146,7 @@ class VideoView(QWidget):
         session.labelling.select(_smallest_around(point, labels))
         if analysis := session.detections.analysis:
             found = analysis.candidates
-            boxes = {
-                int(found.track[row]): QRectF(*found.box[row].tolist()) for row in shown_rows(session, frame)
-            }
+            boxes = {int(found.track[row]): QRectF(*found.box[row].tolist()) for row in shown_rows(session, frame)}
             session.detections.select(_smallest_around(point, boxes))
 
 

@@ -31,9 +31,7 @@ class Viewport:
     def pan_by(self, shift: QPointF, size: QSizeF) -> None:
         reach = size * (self.zoom - 1) / 2
         x, y = self._pan.x() + shift.x(), self._pan.y() + shift.y()
-        self._pan = QPointF(
-            min(max(x, -reach.width()), reach.width()), min(max(y, -reach.height()), reach.height())
-        )
+        self._pan = QPointF(min(max(x, -reach.width()), reach.width()), min(max(y, -reach.height()), reach.height()))
 
     def transform(self, video: Video, frame: int, size: QSizeF, stabilise_by: Analysis | None) -> QTransform:
         """From the frame's pixels to the widget's."""
@@ -42,9 +40,7 @@ class Viewport:
             if not self._stretch or not self._stretch.covers(stabilise_by, frame):
                 self._stretch = _Stretch.around(stabilise_by, frame)
             pose, scene = self._stretch.pose(frame), self._stretch.scene
-        scale = self.zoom * min(
-            size.width() / (scene.width() * video.pixel_aspect), size.height() / scene.height()
-        )
+        scale = self.zoom * min(size.width() / (scene.width() * video.pixel_aspect), size.height() / scene.height())
         centre = QRectF(QPointF(), size).center() + self._pan
         fit = QTransform().translate(centre.x(), centre.y()).scale(scale * video.pixel_aspect, scale)
         return pose * fit.translate(-scene.center().x(), -scene.center().y())
@@ -57,9 +53,7 @@ class _Stretch:
         self._analysis, self.first = analysis, first
         width, height = analysis.video.width, analysis.video.height
         self._poses = analysis.camera_poses(first, stop)
-        corners = (
-            self._poses[:, :1] * np.array([0, width, 1j * height, width + 1j * height]) + self._poses[:, 1:]
-        )
+        corners = self._poses[:, :1] * np.array([0, width, 1j * height, width + 1j * height]) + self._poses[:, 1:]
         corners_xy = np.stack([corners.real, corners.imag], axis=-1)
         low, high = (
             np.minimum.accumulate(corners_xy.min(axis=1)),
@@ -73,9 +67,7 @@ class _Stretch:
     def around(cls, analysis: Analysis, frame: int) -> "_Stretch":
         times = analysis.video.times
         start = times[frame] // STRETCH_SECONDS * STRETCH_SECONDS
-        bounds = np.append(
-            analysis.cuts, [*np.searchsorted(times, (start, start + STRETCH_SECONDS)), analysis.frames]
-        )
+        bounds = np.append(analysis.cuts, [*np.searchsorted(times, (start, start + STRETCH_SECONDS)), analysis.frames])
         stop = int(bounds[bounds > frame].min())
         stretch = cls(analysis, int(bounds[bounds <= frame].max()), stop)
         while stretch.stop <= frame:

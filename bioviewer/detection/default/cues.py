@@ -8,7 +8,7 @@ from enum import IntEnum, auto
 
 import numpy as np
 
-from bioviewer.detection.tracking import Tracking
+from bioviewer.detection.default.tracking import Tracking
 from bioviewer.motion.camera import basis
 
 REACH = 0.2  # seconds either way: about a quarter of a stride
@@ -53,14 +53,12 @@ def observe(tracking: Tracking) -> np.ndarray:
     cues[:, Cue.SIZE] = np.sqrt(sightings["area"])
     cues[:, Cue.OPENNESS] = 1 - sightings["area"] / extent.prod(axis=1)
     cues[:, Cue.STRENGTH] = sightings["strength"]
-    cues[:, Cue.CUT_SIDES] = (corner < 2).sum(axis=1) + (corner + extent > tracking.shape[::-1] - 2).sum(
-        axis=1
-    )
+    cues[:, Cue.CUT_SIDES] = (corner < 2).sum(axis=1) + (corner + extent > tracking.shape[::-1] - 2).sum(axis=1)
 
     cues[:, Cue.BOX_VELOCITY_X : Cue.BOX_VELOCITY_Y + 1] = _box_velocities(tracking)
 
     points = trajectories.points_at()
-    paths = trajectories.own_paths(tracking.cameras, tuple(tracking.shape))
+    paths = tracking.own_paths()
     steps = np.arange(len(times))
     nexts = np.minimum(steps + 1, len(times) - 1)
     firsts = np.minimum(np.searchsorted(times, times - REACH), np.maximum(steps - 1, 0))
@@ -93,9 +91,9 @@ def _box_velocities(tracking: Tracking) -> np.ndarray:
     travelled = np.cumsum(tracking.cameras, axis=0) - tracking.cameras
     carried = basis(centres[now, None], tuple(tracking.shape)) @ (travelled[end] - travelled[start])
     velocities = np.full(centres.shape, np.nan)
-    velocities[now] = (centres[later] - centres[now] - carried[:, 0]) / (
-        tracking.times[end] - tracking.times[start]
-    )[:, None]
+    velocities[now] = (centres[later] - centres[now] - carried[:, 0]) / (tracking.times[end] - tracking.times[start])[
+        :, None
+    ]
     return velocities
 
 

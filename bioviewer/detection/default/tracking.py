@@ -1,16 +1,20 @@
 """The slow stage: from pictures to objects and the trajectories on them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from bioviewer.detection.foreground import foreground
-from bioviewer.detection.linking import Linker
-from bioviewer.detection.regions import Regions, find_regions
+from bioviewer.detection.default.foreground import foreground
+from bioviewer.detection.default.linking import Linker
+from bioviewer.detection.default.regions import Regions, find_regions
+from bioviewer.motion.camera import basis
 from bioviewer.motion.shots import Shot, split_into_shots
+from bioviewer.motion.steps import choose_steps
 from bioviewer.motion.trajectories import PointFollower, Trajectories
+from bioviewer.settings import Settings
+from bioviewer.video.footage import Footage
 
 SIGHTING = np.dtype([("step", "i4"), ("object", "i4"), ("box", "f4", 4), ("area", "f4"), ("strength", "f4")])
 
@@ -30,20 +34,30 @@ class Tracking:
     """One `SIGHTING` for each object at each step where it was seen."""
     trajectories: Trajectories
 
+    def own_paths(self) -> np.ndarray:
+        """Running sums of each slot's moves less the camera's: differences within a life are true motion."""
+        points = self.trajectories.points_at()
+        moves = np.diff(points, axis=0) - basis(points[:-1], tuple(self.shape)) @ self.cameras[:-1]
+        moves[self.trajectories.ages[1:] < 2] = 0
+        return np.concatenate([np.zeros_like(points[:1]), np.cumsum(moves, axis=0)])
 
-def track(
-    steps: Iterable[tuple[int, float, np.ndarray]], least_evidence: float, check: Callable[[], None]
-) -> Tracking:
-    """Track through (frame, time, grey picture) steps, calling `check` often so that it can raise."""
+    def centroid(self, owner: int) -> np.ndarray:
+        """The running sum of the mean move of the object's points, which does not jump as they come and go."""
+        moving = (self.trajectories.owners[1:] == owner) & (self.trajectories.ages[1:] > 1)
+        moves = (np.diff(self.own_paths() @ (1, 1j), axis=0) * moving).sum(axis=1)
+        return np.append(0, np.cumsum(moves / np.maximum(moving.sum(axis=1), 1)))
+
+
+def track(footage: Footage, settings: Settings) -> Tracking:
     follower, linker = PointFollower(), Linker(0)
     frames: list[int] = []
     times: list[float] = []
     starts, cameras, sightings = [], [], []
-    for shot in split_into_shots(steps):
+    for shot in split_into_shots(choose_steps(footage, settings.detail)):
         follower.end_all()
         linker = Linker(linker.next_identity)
-        for step, regions in enumerate(_regions_of(shot, least_evidence)):
-            check()
+        for step, regions in enumerate(_regions_of(shot, settings.least_evidence)):
+            footage.check()
             identities = linker.link(shot.times[step], regions.boxes, _velocities(shot, step, regions))
             follower.settle(regions.labels, identities)
             if step < len(shot.flows):

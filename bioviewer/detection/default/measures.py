@@ -3,14 +3,17 @@
 import numpy as np
 
 from bioviewer.detection.candidates import Candidates
-from bioviewer.detection.cues import Cue
+from bioviewer.detection.default.cues import Cue
+from bioviewer.settings import Settings
+from bioviewer.video import Video
 
 NOISE = 0.25  # pixels a second: keeps each ratio near zero when nothing much moves
 DAWDLE = 0.3  # body sizes a second: a straight path at this speed has Λ = ½
 
 
-def measure(rows: np.ndarray, times: np.ndarray, window: float) -> Candidates:
-    """Measure `pieces.ROW`s sorted by track and frame, averaging over about `window` seconds."""
+def measure(rows: np.ndarray, video: Video, settings: Settings) -> Candidates:
+    """Measure rows sorted by track and frame."""
+    times, window = video.times, settings.window
     moments = times[rows["frame"]]
     near = _averaged(rows["cues"], rows["track"], moments, window)
     # Telling a swing from a journey takes longer than seeing a limb move.
@@ -19,11 +22,7 @@ def measure(rows: np.ndarray, times: np.ndarray, window: float) -> Candidates:
     measures = [locomotion(far, near[Cue.SIZE]), oscillation(near), near[Cue.SKEW], extrinsic(near)]
     measures.append(support(near, presence))
     across, upright = np.abs(near[Cue.VELOCITY_X]), near[Cue.VELOCITY_Y]
-    return Candidates(
-        **{column: rows[column].copy() for column in ("frame", "track", "box", "ellipse")},
-        measures=np.stack(measures, axis=1).astype(np.float32),
-        horizontal=(across / np.maximum(np.hypot(across, upright), 1e-6)).astype(np.float32),
-    )
+    return Candidates.from_rows(rows, np.stack(measures, axis=1), across / np.maximum(np.hypot(across, upright), 1e-6))
 
 
 def locomotion(cues: np.ndarray, size: np.ndarray) -> np.ndarray:

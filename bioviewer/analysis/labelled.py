@@ -1,0 +1,114 @@
+"""Videos with checked labels: finding them, comparing a method with them, and training on them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from threading import Event
+
+from bioviewer.analysis.batch import Progress, in_parallel, name_videos
+from bioviewer.analysis.cache import Cache
+from bioviewer.analysis.chunks import plan_chunks
+from bioviewer.analysis.jobs import ChunkJob
+from bioviewer.analysis.running import analyse, open_video
+from bioviewer.analysis.workers import run_in_order
+from bioviewer.baseline.features import COLUMNS
+from bioviewer.baseline.model import Model
+from bioviewer.baseline.training import LabelledChunk, fit_model
+from bioviewer.errors import LabelError, VideoError
+from bioviewer.evaluation.comparison import Comparison, compare
+from bioviewer.evaluation.judging import Judgement
+from bioviewer.evaluation.masks import truth_from_masks
+from bioviewer.evaluation.truth import Truth
+from bioviewer.labels.storage import load_labels
+from bioviewer.settings import LearnedSettings, MethodSettings, Settings
+from bioviewer.video import Video
+
+
+@dataclass(frozen=True)
+class Labelled:
+    name: str
+    video: Video
+    truth: Truth
+
+
+def find_labelled(
+    paths: Iterable[Path | str],
+    *,
+    masks: Path | None = None,
+    fps: float | None = None,
+    on_unreadable: Callable[[VideoError], None] = lambda _: None,
+) -> list[Labelled]:
+    """The videos in and under the paths that have checked frames.
+
+    With `masks`, the truth of `a/clip.mp4` is the folder `masks/a/clip` in place of its label file.
+    """
+    found = []
+    for name, path in name_videos([Path(path) for path in paths], image_folders=fps is not None).items():
+        try:
+            video = open_video(path, fps=fps)
+        except VideoError as error:
+            on_unreadable(error)
+            continue
+        labels = load_labels(video)
+        folder = masks and masks / (name if path.is_dir() else Path(name).with_suffix(""))
+        truth = truth_from_masks(folder, video, labels.camera_motion) if folder else Truth.from_labels(labels)
+        found += [Labelled(name, video, truth)] * bool(truth.checked.any())
+    if not found:
+        raise LabelError(
+            f"{masks} has no folder of masks named after one of these videos."
+            if masks
+            else "No frame of these videos is marked as checked; mark them in the window's Label menu."
+        )
+    return found
+
+
+def compare_all(
+    labelled: Sequence[Labelled],
+    settings: MethodSettings,
+    *,
+    on_progress: Progress | None = None,
+    cancel: Event | None = None,
+) -> list[Comparison]:
+    def work(each: Labelled, advance: Progress) -> Comparison:
+        return compare(
+            each.name,
+            analyse(each.video, settings, on_progress=advance, cancel=cancel).candidates,
+            each.truth,
+        )
+
+    return list(in_parallel(labelled, work, on_progress))
+
+
+def evaluate(
+    labelled: Sequence[Labelled],
+    settings: MethodSettings | None = None,
+    *,
+    on_progress: Progress | None = None,
+) -> Judgement:
+    settings = settings or Settings()
+    return Judgement(compare_all(labelled, settings, on_progress=on_progress), settings)
+
+
+def train(
+    labelled: Sequence[Labelled],
+    descriptors: Iterable[str] = tuple(COLUMNS),
+    *,
+    on_progress: Progress | None = None,
+) -> Model:
+    """Fit the learned method, on any of the descriptors "shape", "hog", "hof" and "mbh"."""
+    cache, settings = Cache(), LearnedSettings(model="")
+
+    def extract(each: Labelled, advance: Progress) -> list[ChunkJob]:
+        chunks = [
+            chunk for chunk in plan_chunks(each.video.times) if each.truth.checked[chunk.start : chunk.stop].any()
+        ]
+        jobs = [ChunkJob(each.video, settings, chunk, cache) for chunk in chunks]
+        return [job for job, _ in zip(jobs, run_in_order(jobs, ChunkJob.tracked, advance, Event()), strict=True)]
+
+    chunks = [
+        LabelledChunk(number, labelled[number].truth, partial(lambda job: job.tracked().record, job))
+        for number, jobs in enumerate(in_parallel(labelled, extract, on_progress))
+        for job in jobs
+    ]
+    return fit_model(chunks, descriptors)

@@ -1,0 +1,1 @@
+"""The default method: objects from dense flow, and measures without pixels in their units."""

@@ -1,0 +1,1 @@
+"""Kang & Wildes' method as published. docs/report-method.md maps its equations to these functions."""

@@ -1,0 +1,1 @@
+"""Judging a detector against labels, and fitting its thresholds to them."""

@@ -1,0 +1,1 @@
+"""The panel that judges the detector against labels."""

@@ -1,0 +1,74 @@
+"""Widgets for an evaluation's tables and its precision-recall plot."""
+
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+
+from bioviewer.evaluation.judging import Judgement
+from bioviewer.evaluation.tables import Table
+from bioviewer.gui import theme, widgets
+
+Index = QModelIndex | QPersistentModelIndex
+MOST_POINTS = 300
+
+
+class _Cells(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.header: list[str] = []
+        self.cells: list[list[str]] = []
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return 0 if parent.isValid() else len(self.cells)
+
+    def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return len(self.header)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        return self.header[section] if role == Qt.ItemDataRole.DisplayRole else None
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        return self.cells[index.row()][index.column()] if role == Qt.ItemDataRole.DisplayRole else None
+
+
+class FigureTable(widgets.Table):
+    def __init__(self) -> None:
+        super().__init__()
+        self._cells = _Cells()
+        self.setModel(self._cells)
+        self.header().setMinimumSectionSize(24)
+        self.header().setResizeContentsPrecision(30)
+
+    def show_table(self, table: Table | None) -> None:
+        header, cells = (table.header, table.cells) if table else ([], [])
+        if (header, cells) != (self._cells.header, self._cells.cells):
+            place = self.verticalScrollBar().value()
+            self._cells.beginResetModel()
+            self._cells.header, self._cells.cells = header, cells
+            self._cells.endResetModel()
+            for column in range(len(header)):
+                self.resizeColumnToContents(column)
+            self.verticalScrollBar().setValue(place)
+
+
+class PrecisionRecall(widgets.Plots):
+    """A curve for each method, with a dot at its threshold."""
+
+    def __init__(self) -> None:
+        super().__init__([""])
+        self._plot = self.plots[0]
+        self._plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.03)
+        self._plot.setLabels(left="Pixel precision", bottom="Pixel recall")
+        self._legend = self._plot.addLegend(offset=(4, -4), verSpacing=-6)
+        self.setMinimumHeight(130)
+
+    def show_curves(self, judgements: dict[str, Judgement]) -> None:
+        self._plot.clear()
+        self._legend.setLabelTextColor(theme.current().text)
+        for number, (name, judgement) in enumerate(judgements.items(), 1):
+            colour, curve = theme.track_colour(number), judgement.pixels
+            self._plot.plot(*curve.thinned(MOST_POINTS), pen=pg.mkPen(colour, width=2), name=name, antialias=True)
+            precision, recall = curve.at(judgement.settings.detection_tau)
+            if recall > 0:
+                self._plot.plot([recall], [precision], symbolBrush=colour, symbolPen=None, symbolSize=9)

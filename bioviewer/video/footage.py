@@ -1,0 +1,26 @@
+"""A run of frames, as a method sees it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from bioviewer.video.base import Reader, Size, Video
+
+
+@dataclass(frozen=True)
+class Footage:
+    video: Video
+    frames: range
+    reader: Reader
+    reached: Callable[[int], None]
+    """Reports progress, and raises if the work has been cancelled."""
+
+    def grey(self, frame: int, size: Size) -> np.ndarray:
+        self.reached(frame)
+        return cv2.cvtColor(self.reader.picture(frame, size), cv2.COLOR_RGB2GRAY)
+
+    def check(self) -> None:
+        """Call this often in slow work that follows the reading."""
+        self.reached(self.frames.stop)
