@@ -7,8 +7,11 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import pytest
 from hypothesis import settings
 
+from bioviewer.labels.storage import LabelStore
 from bioviewer.scenes import actors
+from bioviewer.scenes.demo import true_labels
 from bioviewer.scenes.scene import Scene
+from bioviewer.video import open_video
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
@@ -47,3 +50,20 @@ def walk_file(rendered_walk, tmp_path):
     """A copy of its own, so that each test starts without labels."""
     (tmp_path / "videos").mkdir()
     return shutil.copyfile(rendered_walk, tmp_path / "videos" / "walk.mp4")
+
+
+@pytest.fixture(scope="session")
+def rendered_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("labelled")
+    for seed in range(4):
+        walker = actors.walker(200 + 30 * seed + 480j, 170 + 15 * seed, 290 - 10 * seed, seed)
+        scene = Scene([walker, actors.toy_car(800 + 110j, -200 - 10 * seed, 200, seed)], seconds=1.6, seed=seed)
+        video = open_video(scene.write(folder / f"clip{seed}.mp4"))
+        LabelStore(video).save(true_labels(scene, video))
+    return folder
+
+
+@pytest.fixture
+def labelled_folder(rendered_folder, tmp_path):
+    """Four clips of a walker and a car, every frame labelled and checked."""
+    return shutil.copytree(rendered_folder, tmp_path / "labelled")

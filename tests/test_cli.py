@@ -24,7 +24,7 @@ def run(monkeypatch, capsys):
 
 
 def read(path):
-    with path.open(encoding="utf-8") as file:
+    with path.open(encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
 
 
@@ -100,3 +100,32 @@ def test_a_preset_may_be_partial_but_not_wrong(tmp_path):
         path.write_text(json.dumps({"settings": settings}))
         with pytest.raises(SettingsError, match=words):
             Settings.load(path)
+
+
+def test_train_then_compare_the_three_methods(run, labelled_folder, tmp_path):
+    model, out = tmp_path / "model.npz", tmp_path / "results"
+    assert run("train", labelled_folder, "--out", model, "--descriptors", "appearance")[0] == 0
+    code, text, _ = run(
+        "evaluate", labelled_folder, "--method", "default", "--method", "report", "--model", model, "--out", out
+    )
+    assert code == 0 and "192 checked frames in 4 videos" in text and "Λ+Ω+Σ+E" in text
+    usual = {
+        row["Method"]: float(row["IoU 0.3"]) for row in read(out / "average_precision.csv") if row["AP"] == "usual"
+    }
+    assert list(usual) == ["default", "report", "learned"] and usual["default"] > 0.95
+    assert len(read(out / "ablation.csv")) == 30
+    assert (out / "precision_recall.svg").exists() and (out / "ablation_report.png").exists()
+
+
+def test_calibrate_writes_a_preset_that_detect_takes(run, labelled_folder, tmp_path):
+    code, text, _ = run("calibrate", labelled_folder, "--method", "report", "--out", tmp_path / "fit.json")
+    assert code == 0 and "left out" in text
+    assert Settings.load(tmp_path / "fit.json").method == "report"
+    assert "detected" in run("detect", labelled_folder / "clip0.mp4", "--preset", tmp_path / "fit.json")[1]
+    assert run("detect", labelled_folder, "--preset", tmp_path / "fit.json", "--method", "default")[0] == 2
+
+
+def test_evaluating_needs_checked_frames_and_learned_needs_a_model(run, walk_file):
+    code, _, err = run("evaluate", walk_file)
+    assert code == 1 and "marked as checked" in err
+    assert run("detect", walk_file, "--method", "learned")[0] == 2

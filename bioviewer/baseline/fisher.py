@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 COMPONENTS = 128
+# A mixture that fits a few videos exactly leaves their gradients summing to zero, with nothing to learn.
+VARIANCE_FLOOR = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +29,12 @@ class Encoder:
 
         pca = PCA(descriptors.shape[1] // 2, random_state=0).fit(descriptors := descriptors.astype(float))
         mixture = GaussianMixture(
-            COMPONENTS, covariance_type="diag", max_iter=25, init_params="k-means++", random_state=0
+            COMPONENTS,
+            covariance_type="diag",
+            reg_covar=VARIANCE_FLOOR * pca.explained_variance_.mean(),
+            max_iter=25,
+            init_params="k-means++",
+            random_state=0,
         )
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             mixture.fit(pca.transform(descriptors))

@@ -87,5 +87,6 @@ def _fit_svm(vectors: np.ndarray, classes: np.ndarray, videos: np.ndarray) -> np
     # Too few videos can give a slope of the wrong sign, which would turn the ranking over.
     slope = max(float(platt.coef_[0, 0]), 0.1)
     shares = np.zeros(len(classes), np.float32)
-    shares[svm.fit(products, classes).support_] = svm.dual_coef_[0]
+    svm.fit(products, classes)
+    shares[svm.support_] = svm.dual_coef_[0]
     return np.append(slope * (shares @ vectors), slope * svm.intercept_ + platt.intercept_).astype(np.float32)

@@ -25,6 +25,8 @@ class Cue(IntEnum):
     BOX_VELOCITY_X = auto()
     """How the region itself moves: water and treadmills flow without going anywhere."""
     BOX_VELOCITY_Y = auto()
+    WIDENING = auto()
+    HEIGHTENING = auto()
     RELATIVE = auto()
     """Motion of the parts relative to the body."""
     NONRIGID = auto()
@@ -55,7 +57,7 @@ def observe(tracking: Tracking) -> np.ndarray:
     cues[:, Cue.STRENGTH] = sightings["strength"]
     cues[:, Cue.CUT_SIDES] = (corner < 2).sum(axis=1) + (corner + extent > tracking.shape[::-1] - 2).sum(axis=1)
 
-    cues[:, Cue.BOX_VELOCITY_X : Cue.BOX_VELOCITY_Y + 1] = _box_velocities(tracking)
+    cues[:, Cue.BOX_VELOCITY_X : Cue.HEIGHTENING + 1] = _box_velocities(tracking)
 
     points = trajectories.points_at()
     paths = tracking.own_paths()
@@ -81,7 +83,7 @@ def observe(tracking: Tracking) -> np.ndarray:
 
 
 def _box_velocities(tracking: Tracking) -> np.ndarray:
-    """Each sighting's box's velocity against the background, up to the object's next sighting."""
+    """Each sighting's box's velocity against the background and its growth each way, up to the object's next sighting."""
     sightings = tracking.sightings
     order = np.argsort(sightings["object"], kind="stable")
     now, later = order[:-1], order[1:]
@@ -90,10 +92,12 @@ def _box_velocities(tracking: Tracking) -> np.ndarray:
     start, end = sightings["step"][now], sightings["step"][later]
     travelled = np.cumsum(tracking.cameras, axis=0) - tracking.cameras
     carried = basis(centres[now, None], tuple(tracking.shape)) @ (travelled[end] - travelled[start])
-    velocities = np.full(centres.shape, np.nan)
-    velocities[now] = (centres[later] - centres[now] - carried[:, 0]) / (tracking.times[end] - tracking.times[start])[
-        :, None
-    ]
+    growth = np.log(sightings["box"][later, 2:] / sightings["box"][now, 2:]) * np.sqrt(sightings["area"][now, None])
+    velocities = np.full((len(centres), 4), np.nan)
+    velocities[now] = (
+        np.hstack([centres[later] - centres[now] - carried[:, 0], growth])
+        / (tracking.times[end] - tracking.times[start])[:, None]
+    )
     return velocities
 
 

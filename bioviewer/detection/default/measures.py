@@ -17,7 +17,7 @@ def measure(rows: np.ndarray, video: Video, settings: Settings) -> Candidates:
     moments = times[rows["frame"]]
     near = _averaged(rows["cues"], rows["track"], moments, window)
     # Telling a swing from a journey takes longer than seeing a limb move.
-    far = _averaged(rows["cues"][:, : Cue.BOX_VELOCITY_Y + 1], rows["track"], moments, 2 * window)
+    far = _averaged(rows["cues"][:, : Cue.HEIGHTENING + 1], rows["track"], moments, 2 * window)
     presence = _presence(rows, times, window)
     measures = [locomotion(far, near[Cue.SIZE]), oscillation(near), near[Cue.SKEW], extrinsic(near)]
     measures.append(support(near, presence))
@@ -31,8 +31,11 @@ def locomotion(cues: np.ndarray, size: np.ndarray) -> np.ndarray:
     of_box = cues[Cue.BOX_VELOCITY_X] + 1j * cues[Cue.BOX_VELOCITY_Y]
     # The points' advance counts only as far as the region goes along with them.
     agreed = np.clip((of_box * np.exp(-1j * np.angle(of_points))).real, 0, np.abs(of_points))
-    advance = np.hypot(agreed, cues[Cue.GROWTH])
-    return advance / (np.hypot(cues[Cue.SPEED], cues[Cue.GROWTH]) + DAWDLE * size + NOISE)
+    # Coming closer enlarges a body both ways; spreading its limbs does not.
+    signs = cues[[Cue.GROWTH, Cue.WIDENING, Cue.HEIGHTENING]]
+    growth = np.maximum(signs.min(axis=0), 0) + np.minimum(signs.max(axis=0), 0)
+    advance = np.hypot(agreed, growth)
+    return advance / (np.hypot(cues[Cue.SPEED], growth) + DAWDLE * size + NOISE)
 
 
 def oscillation(cues: np.ndarray) -> np.ndarray:

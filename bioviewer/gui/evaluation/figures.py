@@ -60,7 +60,7 @@ class PrecisionRecall(widgets.Plots):
         self._plot = self.plots[0]
         self._plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.03)
         self._plot.setLabels(left="Pixel precision", bottom="Pixel recall")
-        self._legend = self._plot.addLegend(offset=(4, -4), verSpacing=-6)
+        self._legend = self._plot.addLegend(offset=(-4, 4), verSpacing=-6)
         self.setMinimumHeight(130)
 
     def show_curves(self, judgements: dict[str, Judgement]) -> None:

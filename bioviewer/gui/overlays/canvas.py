@@ -34,7 +34,8 @@ class Canvas:
         """Draw a box of the frame, with a dark edge that keeps it visible on any footage."""
         corners = self.to_screen.map(QPolygonF(QRectF(*map(float, box))))
         self.painter.setBrush(Qt.BrushStyle.NoBrush)
-        for each in (QPen(QColor(0, 0, 0, pen.color().alpha() // 3), pen.widthF() + 2), pen):
+        edge = [QPen(QColor(0, 0, 0, 85), pen.widthF() + 2)] * (pen.style() == Qt.PenStyle.SolidLine)
+        for each in (*edge, pen):
             each.setJoinStyle(Qt.PenJoinStyle.MiterJoin)
             self.painter.setPen(each)
             self.painter.drawPolygon(corners)

@@ -27,7 +27,7 @@ def paint_objects(canvas: Canvas) -> None:
     for row in shown_rows(canvas.session, canvas.shown.frame):
         track, detected = int(found.track[row]), bool(scores.detected[row])
         colour, selected = theme.track_colour(track), track == detections.selected
-        pen = QPen(colour if detected or selected else theme.faded(colour, 0.7), 1 + 0.5 * detected + selected)
+        pen = QPen(colour if detected or selected else theme.faded(colour, 0.85), 1 + 0.5 * detected + selected)
         pen.setStyle(Qt.PenStyle.SolidLine if detected else Qt.PenStyle.DashLine)
         if Switch.ELLIPSES in display:
             x, y, long, short, angle = found.ellipse[row].tolist()

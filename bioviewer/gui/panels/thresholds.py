@@ -51,6 +51,7 @@ class ThresholdsPanel(QWidget):
         self._form = QVBoxLayout(form := QWidget())
         self._form.setContentsMargins(10, 0, 10, 6)
         self._form.setSpacing(1)
+        self._form.addWidget(text("Detection", "heading"))
         self._add_control("detection_tau")
         for measure in settings.factors:
             self._add_switch(measure)

@@ -16,6 +16,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from bioviewer.gui import theme
+from bioviewer.gui.models.display import Switch
 from bioviewer.gui.models.session import Session
 
 MARGIN = 6
@@ -36,6 +37,7 @@ class Timeline(QWidget):
         labelling = session.labelling
         for signal in (session.detections.scores_changed, labelling.changed, labelling.selection_changed):
             signal.connect(self._invalidate)
+        session.display.changed.connect(self._invalidate)
         session.playback.frame_shown.connect(self.update)
 
     def x_of(self, frames: np.ndarray | int) -> np.ndarray:
@@ -127,6 +129,8 @@ class Timeline(QWidget):
             )
 
     def _draw_labels(self, painter: QPainter) -> None:
+        if Switch.LABELS not in self._session.display:
+            return
         labels, selected = self._session.labelling.labels, self._session.labelling.selected
         middle = LABELS[0] + LABELS[1] / 2
         for track in sorted(labels.tracks if labels else (), key=lambda track: track is selected):
