@@ -83,7 +83,7 @@ def observe(tracking: Tracking) -> np.ndarray:
 
 
 def _box_velocities(tracking: Tracking) -> np.ndarray:
-    """Each sighting's box's velocity against the background and its growth each way, up to the object's next sighting."""
+    """Each box's velocity against the background, and its growth each way, up to the next sighting."""
     sightings = tracking.sightings
     order = np.argsort(sightings["object"], kind="stable")
     now, later = order[:-1], order[1:]
