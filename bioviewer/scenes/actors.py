@@ -1,9 +1,9 @@
-"""The five movers of the report's Fig. 9. Lengths are scene pixels, times seconds."""
+"""People, and the things of the report's Fig. 9. Lengths are scene pixels, times seconds."""
 
 from cmath import rect
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import cos, sin, tau
+from math import cos, exp, sin, tau
 
 from bioviewer.labels.vocabulary import Category
 from bioviewer.scenes.sprites import Placed, capsule, polygon
@@ -47,6 +47,39 @@ def walker(start: complex, speed: float = 70, height: float = 220, seed: int = 0
         hip = start + speed * time - 1j * unit * (3.9 + 0.12 * cos(2 * phase))
         body = [Placed(trunk, hip - 2.2j * unit), Placed(head, hip - 3.6j * unit)]
         return side(hip, phase + tau / 2) + body + side(hip, phase)
+
+    return Actor("walker", Category.BIO_LOCOMOTION if speed else Category.BIO_OSCILLATION, pose)
+
+
+def approaching(feet: complex, growth: float = 0.2, height: float = 190, seed: int = 0) -> Actor:
+    """A walker seen from the front, whose log size grows by `growth` a second."""
+    unit = height / 8
+    head, trunk = (
+        capsule(0.25 * unit, 0.5 * unit, (214, 160, 128), seed),
+        capsule(1.7 * unit, unit, (178, 52, 48), seed + 1),
+    )
+    leg, arm = (
+        capsule(3.2 * unit, 0.42 * unit, (44, 66, 120), seed + 2),
+        capsule(2.4 * unit, 0.26 * unit, (128, 34, 36), seed + 3),
+    )
+
+    def pose(time: float) -> list[Placed]:
+        phase, scale = tau * 0.9 * time, exp(growth * time)
+        hip = unit * (0.15 * sin(phase) - 1j * (3.7 + 0.12 * cos(2 * phase)))
+        pieces = []
+        for side in (-1, 1):
+            lift = max(side * sin(phase), 0)
+            pieces.append(Placed(leg, hip + unit * (0.5 * side - 0.7j * lift), rect(1, 0.06 * side * lift)))
+            pieces.append(
+                Placed(
+                    arm,
+                    hip + unit * (1.1 * side - 2.5j),
+                    rect(0.9 + 0.12 * side * sin(phase), -side * (0.1 + 0.12 * lift)),
+                )
+            )
+        pieces += [Placed(trunk, hip - 2.2j * unit, rect(1, 0.04 * sin(phase))), Placed(head, hip - 3.9j * unit)]
+        horizon = feet - 0.75j * height
+        return [Placed(p.sprite, horizon + scale * (feet - horizon + p.position), scale * p.turn) for p in pieces]
 
     return Actor("walker", Category.BIO_LOCOMOTION, pose)
 

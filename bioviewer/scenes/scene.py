@@ -10,7 +10,8 @@ import cv2
 import numpy as np
 
 from bioviewer.scenes.actors import Actor
-from bioviewer.scenes.sprites import Placed, affine, bounds, mottled
+from bioviewer.scenes.nuisances import Effect
+from bioviewer.scenes.sprites import Colour, Placed, affine, bounds, mottled
 from bioviewer.video.writing import write_video
 
 ROOM_WIDTH, ROOM_HEIGHT = 960, 540
@@ -25,6 +26,8 @@ class Camera:
     """Growth in log scale a second."""
     roll: float = 0
     """Radians a second."""
+    shake: float = 0
+    """Scene pixels."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,11 @@ class Scene:
     seed: int = 0
     shelves: Sequence[tuple[int, int, int]] = ()
     """Left, right and top of each."""
+    bare: Colour | None = None
+    """A plain colour in place of the room."""
+    effects: Sequence[Effect] = ()
+    repeats: int = 1
+    """How many times each picture is shown."""
 
     @property
     def frame_count(self) -> int:
@@ -48,7 +56,12 @@ class Scene:
         for actor in self.actors:
             for piece in self._pieces(actor, frame):
                 piece.draw(picture)
+        for effect in self.effects:
+            picture = effect(picture, self.time(frame))
         return picture
+
+    def time(self, frame: int) -> float:
+        return (frame - frame % self.repeats) / self.fps
 
     def box(self, actor: Actor, frame: int) -> np.ndarray:
         """The actor's true box; it has no area while the actor is out of view."""
@@ -60,17 +73,20 @@ class Scene:
 
     def view(self, frame: int) -> tuple[complex, complex]:
         """(turn, shift): the scene's point z shows at `turn * z + shift`."""
-        time = frame / self.fps
+        time = self.time(frame)
         turn = self.size[0] / ROOM_WIDTH * exp(complex(self.camera.zoom, self.camera.roll) * time)
         looks_at = complex(ROOM_WIDTH, ROOM_HEIGHT) / 2 + self.camera.pan * time
+        looks_at += self.camera.shake * (exp(17j * time) + exp(-29j * time)) / 2
         return turn, complex(*self.size) / 2 - turn * looks_at
 
     def _pieces(self, actor: Actor, frame: int) -> list[Placed]:
         turn, shift = self.view(frame)
-        return [Placed(p.sprite, turn * p.position + shift, turn * p.turn) for p in actor.pose(frame / self.fps)]
+        return [Placed(p.sprite, turn * p.position + shift, turn * p.turn) for p in actor.pose(self.time(frame))]
 
     @cached_property
     def _room(self) -> np.ndarray:
+        if self.bare:
+            return np.full((ROOM_HEIGHT, ROOM_WIDTH, 3), self.bare, np.uint8)
         room = mottled(ROOM_WIDTH, ROOM_HEIGHT, (196, 202, 200), self.seed + 100, contrast=7)
         room[FLOOR:] = mottled(ROOM_WIDTH, ROOM_HEIGHT - FLOOR, (150, 122, 94), self.seed + 101, contrast=9)
         room[FLOOR - 12 : FLOOR] = (228, 226, 218)

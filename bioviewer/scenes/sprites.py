@@ -27,20 +27,20 @@ class Sprite:
     """Corners, relative to the pivot."""
 
 
-def polygon(corners: np.ndarray | list[complex], colour: Colour, seed: int) -> Sprite:
+def polygon(corners: np.ndarray | list[complex], colour: Colour, seed: int, contrast: float = 22) -> Sprite:
     outline = np.asarray(corners, complex)
     pivot = 2 + 2j - complex(outline.real.min(), outline.imag.min())
     placed = np.stack([(outline + pivot).real, (outline + pivot).imag], axis=1)
     width, height = (placed.max(axis=0) + 3).astype(int)
     alpha = np.zeros((height, width), np.uint8)
     cv2.fillPoly(alpha, [np.rint(placed * 16).astype(np.int32)], (255,), cv2.LINE_AA, 4)
-    return Sprite(np.dstack([mottled(width, height, colour, seed), alpha]), pivot, outline)
+    return Sprite(np.dstack([mottled(width, height, colour, seed, contrast), alpha]), pivot, outline)
 
 
-def capsule(length: float, radius: float, colour: Colour, seed: int) -> Sprite:
+def capsule(length: float, radius: float, colour: Colour, seed: int, contrast: float = 22) -> Sprite:
     """A limb that hangs down from its pivot; with no length, a disc."""
     half_circle = radius * np.exp(1j * np.linspace(0, np.pi, 16))
-    return polygon(np.concatenate([-half_circle, half_circle + 1j * length]), colour, seed)
+    return polygon(np.concatenate([-half_circle, half_circle + 1j * length]), colour, seed, contrast)
 
 
 @dataclass(frozen=True)
