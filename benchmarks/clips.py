@@ -16,7 +16,7 @@ import numpy as np
 from bioviewer import open_video, write_detections
 from bioviewer.analysis.labelled import Labelled
 from bioviewer.evaluation.truth import Truth
-from bioviewer.labels.vocabulary import Category
+from bioviewer.vocabulary import Category
 
 
 def read_clips(folder):

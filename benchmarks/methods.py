@@ -7,9 +7,12 @@ import os
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import clips as data
+import numpy as np
+from scenes import rendered_comparisons
 
 from bioviewer import LearnedSettings, Measure, ReportSettings, Settings, analyse, train
 from bioviewer.analysis.batch import in_parallel
@@ -21,6 +24,7 @@ FIGURES = ["ap@0.1", "ap@0.3", "ap@0.5", "report_ap@0.3", "clip_auc", "clip_reca
 # The shipped thresholds have seen these clips, so a fair fit must not start from them.
 NEUTRAL = Settings(**{f"{m}_tau": 0.2 for m in Measure}, **{f"{m}_k": 20 for m in Measure})
 LEARNED_FOLDS = 3
+TUNING_SEEDS = (0,)
 
 
 def run(clips, settings):
@@ -35,12 +39,36 @@ def print_row(*cells):
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
-def judge_thresholds(clips, shipped, start, show):
+def with_best_guess(comparison):
+    """For fitting only: in a clip known to hold an animal but without boxes, its best-supported object is it."""
+    found, truth = comparison.candidates, comparison.truth
+    clearness = found.measures[:, Measure.SUPPORT.column] * found.box[:, 2:].prod(axis=1) ** 0.25
+    order = np.lexsort((-clearness, found.frame))
+    is_best = np.diff(found.frame[order], prepend=-1) > 0
+    guess = replace(
+        truth,
+        checked=~truth.checked,
+        frame=found.frame[order],
+        box=found.box[order],
+        category=np.ones(len(order), int),
+        ignored=~is_best,
+    )
+    return compare(comparison.name, found, guess)
+
+
+def judge_thresholds(clips, shipped, start, scratch, show):
     analyses, rate = run(clips, shipped)
     show(f"{shipped.method}, as shipped", analyses, None, rate)
     comparisons = [compare(clip.name, analyses[clip.name].candidates, clip.truth) for clip in clips]
-    show(f"{shipped.method}, calibrated by clip", analyses, calibration.cross_fit(comparisons, start), rate)
-    print("Fitted on all clips:", calibration.fit(comparisons, start), file=sys.stderr)
+    examples = [with_best_guess(c) if not c.truth.checked.any() else c for c in comparisons]
+    extra = rendered_comparisons(scratch, TUNING_SEEDS) if shipped.method == "default" else []
+    folds = calibration.folds_of(examples)
+    fits = [
+        calibration.fit([e for e, f in zip(examples, folds, strict=True) if f != fold] + extra, start)
+        for fold in range(calibration.FOLDS)
+    ]
+    show(f"{shipped.method}, calibrated by clip", analyses, [fits[fold] for fold in folds], rate)
+    print("Fitted on all clips:", calibration.fit(examples + extra, start), file=sys.stderr)
     return Judgement(comparisons, shipped)
 
 
@@ -68,7 +96,7 @@ def main(folder, scorer, methods, scratch):
     print_row("Method", *FIGURES, "fps")
     for shipped, start in ((Settings(), NEUTRAL), (ReportSettings(), ReportSettings())):
         if shipped.method in methods:
-            judgements[shipped.method] = judge_thresholds(clips, shipped, start, show)
+            judgements[shipped.method] = judge_thresholds(clips, shipped, start, scratch, show)
     if "learned" in methods:
         judge_learned(clips, scratch, show)
     for row in [(ablation := tables.ablation(judgements)).header, *ablation.cells]:

@@ -5,9 +5,7 @@ import numpy as np
 
 def iou(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Intersection over union, broadcast over the leading axes."""
-    low = np.maximum(first[..., :2], second[..., :2])
-    high = np.minimum(first[..., :2] + first[..., 2:], second[..., :2] + second[..., 2:])
-    shared = np.clip(high - low, 0, None).prod(axis=-1)
+    shared = _shared_area(first, second)
     union = first[..., 2:].prod(axis=-1) + second[..., 2:].prod(axis=-1) - shared
     return shared / np.maximum(union, 1e-9)
 
@@ -23,3 +21,14 @@ def ellipses(spreads: np.ndarray) -> np.ndarray:
     middle, half_gap = (xx + yy) / 2, np.hypot((xx - yy) / 2, xy)
     long, short = (2 * np.sqrt(np.maximum(middle + sign * half_gap, 0.25)) for sign in (1, -1))
     return np.stack([x, y, long, short, np.degrees(np.arctan2(2 * xy, xx - yy) / 2)], axis=1)
+
+
+def share_inside(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    """The share of `part`'s area that lies within `whole`."""
+    return _shared_area(part, whole) / part[..., 2:].prod(axis=-1)
+
+
+def _shared_area(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    low = np.maximum(first[..., :2], second[..., :2])
+    high = np.minimum(first[..., :2] + first[..., 2:], second[..., :2] + second[..., 2:])
+    return np.maximum(high - low, 0).prod(axis=-1)

@@ -137,7 +137,7 @@ class Settings(MethodSettings):
     horizontal_tau: float = _horizontal_tau()
 
     window: float = _setting(
-        2.0, "Window", "Seconds over which the measures are averaged", Stage.MEASURES, ge=0.5, le=6
+        3.0, "Window", "Seconds over which the measures are averaged", Stage.MEASURES, ge=0.5, le=6
     )
     detail: int = _setting(
         160,

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 from threading import Event
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -28,13 +29,15 @@ def assert_same(first, second):
         assert np.array_equal(getattr(first.candidates, column), getattr(second.candidates, column))
 
 
-@given(st.integers(1, 3000), st.floats(0.01, 500), st.integers(0, 99))
-def test_chunks_cover_every_frame_once_and_stay_short(count, fps, seed):
+@given(st.integers(1, 3000), st.floats(0.01, 500), st.integers(0, 99), st.integers(1, 600))
+def test_chunks_cover_every_frame_once_and_stay_short(count, fps, seed, gop):
     times = np.cumsum(np.random.default_rng(seed).uniform(0.5, 1.5, count)) / fps
-    plan = chunks.plan_chunks(times - times[0])
+    plan = chunks.plan_chunks(
+        SimpleNamespace(times=times - times[0], frame_count=count, seek_points=np.arange(0, count, gop))
+    )
     assert (plan[0].start, plan[-1].stop) == (0, count)
     assert all(a.stop == b.start and b.first < a.stop < a.end for a, b in pairwise(plan))
-    assert all(times[c.end - 1] - times[c.first] < 12 or c.end - c.first < 60 for c in plan)
+    assert all(times[c.end - 1] - times[c.first] < 15 or c.end - c.first < 70 for c in plan)
 
 
 def test_the_same_input_gives_the_same_output_cached_or_not(walk_file, cold_cache, tracked):

@@ -12,7 +12,7 @@ from bioviewer.evaluation.comparison import compare
 from bioviewer.evaluation.judging import OVERLAPS, Judgement, Mistake
 from bioviewer.evaluation.masks import truth_from_masks
 from bioviewer.evaluation.truth import Truth
-from bioviewer.labels.vocabulary import CameraMotion, Category
+from bioviewer.vocabulary import CameraMotion, Category
 
 
 def candidates(frames, boxes, scores=1.0, measures=None, ellipses=None):

@@ -16,7 +16,7 @@ from bioviewer.boxes import iou
 from bioviewer.labels import edits, storage
 from bioviewer.labels.model import Keyframe, Labels, Origin, Track
 from bioviewer.labels.storage import LabelStore, read_labels
-from bioviewer.labels.vocabulary import CameraMotion, Category
+from bioviewer.vocabulary import CameraMotion, Category
 
 VERSION_1 = Path(__file__).parent / "data" / "labels-v1.json"
 

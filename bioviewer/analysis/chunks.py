@@ -5,7 +5,9 @@ from itertools import chain, repeat
 
 import numpy as np
 
-OPENING_SECONDS = (2.5, 5.5)  # short, so that the first results come soon
+from bioviewer.video import Video
+
+OPENING_SECONDS = (1.5, 4.5)  # short, so that the first results come soon
 CHUNK_SECONDS = 8.0
 MARGIN_SECONDS = 0.5
 LEAST_FRAMES = 24
@@ -22,15 +24,31 @@ class Chunk:
     end: int
 
 
-def plan_chunks(times: np.ndarray) -> list[Chunk]:
-    count, chunks, start = len(times), list[Chunk](), 0
+def plan_chunks(video: Video) -> list[Chunk]:
+    times, count = video.times, video.frame_count
+    chunks, first, start = list[Chunk](), 0, 0
     for seconds in chain(OPENING_SECONDS, repeat(CHUNK_SECONDS)):
         stop = max(int(np.searchsorted(times, times[start] + seconds)), start + LEAST_FRAMES)
+        next_first = _reach(times, min(stop, count - 1), -1)
+        # Starting anywhere else means decoding, unseen, all the way from the keyframe before.
+        near = video.seek_points[
+            slice(
+                *np.searchsorted(
+                    video.seek_points, (next_first - (stop - start) // 2, next_first + (stop - start) // 3)
+                )
+            )
+        ]
+        if seconds == CHUNK_SECONDS and len(near := near[near > start]):
+            next_first = int(near[np.abs(near - next_first).argmin()])
+            stop = _reach(times, next_first, 1)
         if stop + LEAST_MARGIN >= count or times[-1] - times[stop] < 2 * MARGIN_SECONDS:
-            stop = count
-        first, end = np.searchsorted(times, (times[start] - MARGIN_SECONDS, times[stop - 1] + MARGIN_SECONDS))
-        first, end = max(min(first, start - LEAST_MARGIN), 0), min(max(end, stop + LEAST_MARGIN), count)
-        chunks.append(Chunk(int(first), start, stop, int(end)))
-        if (start := stop) == count:
             break
-    return chunks
+        chunks.append(Chunk(first, start, stop, _reach(times, stop, 1)))
+        first, start = next_first, stop
+    return [*chunks, Chunk(first, start, count, count)]
+
+
+def _reach(times: np.ndarray, frame: int, direction: int) -> int:
+    """The frame one margin later (1) or earlier (-1)."""
+    frames = abs(int(np.searchsorted(times, times[frame] + direction * MARGIN_SECONDS)) - frame)
+    return int(np.clip(frame + direction * max(frames, LEAST_MARGIN), 0, len(times)))

@@ -100,9 +100,7 @@ def train(
     cache, settings = Cache(), LearnedSettings(model="")
 
     def extract(each: Labelled, advance: Progress) -> list[ChunkJob]:
-        chunks = [
-            chunk for chunk in plan_chunks(each.video.times) if each.truth.checked[chunk.start : chunk.stop].any()
-        ]
+        chunks = [chunk for chunk in plan_chunks(each.video) if each.truth.checked[chunk.start : chunk.stop].any()]
         jobs = [ChunkJob(each.video, settings, chunk, cache) for chunk in chunks]
         return [job for job, _ in zip(jobs, run_in_order(jobs, ChunkJob.tracked, advance, Event()), strict=True)]
 

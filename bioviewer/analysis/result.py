@@ -1,16 +1,19 @@
 """What the analysis of one video found."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from bioviewer.analysis.trails import Trace, Trails, TrailSource
 from bioviewer.detection.candidates import Candidates
 from bioviewer.detection.scores import Scores, score
+from bioviewer.detection.suggestions import suggest_camera_motion, suggest_category
 from bioviewer.errors import SettingsError
 from bioviewer.motion.camera import accumulate
 from bioviewer.settings import MethodSettings
 from bioviewer.video import Video
+from bioviewer.vocabulary import CameraMotion, Category
 
 LEAST_FPS = 5
 LEAST_SECONDS = 0.4
@@ -63,6 +66,15 @@ class Analysis:
     def camera_poses(self, first: int, stop: int) -> np.ndarray:
         """(frames, 2) complex a, b that put each frame's point z where frame `first` saw it: a·z + b."""
         return accumulate(self.camera_steps[first : stop - 1])
+
+    @cached_property
+    def suggested_camera_motion(self) -> CameraMotion | None:
+        """Only the default method measures all three kinds."""
+        is_known = self.finished and self.settings.method == "default"
+        return suggest_camera_motion(self.camera_steps, self.video) if is_known else None
+
+    def suggested_category(self, track: int, scores: Scores | None = None) -> Category | None:
+        return suggest_category(scores or self.scores(), self.candidates.rows_of(track))
 
     def summary(self, scores: Scores) -> str:
         """The result in a few words; it never calls unread or unreadable footage empty."""

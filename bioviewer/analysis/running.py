@@ -14,6 +14,7 @@ from bioviewer.analysis.stitching import Stitcher
 from bioviewer.analysis.trails import TrailSource
 from bioviewer.analysis.workers import run_in_order
 from bioviewer.baseline.model import Model
+from bioviewer.labels.project import load_project
 from bioviewer.settings import LearnedSettings, MethodSettings, Settings
 from bioviewer.video import Video
 from bioviewer.video.index import Index, build_index
@@ -44,7 +45,7 @@ def analyse(
     on_partial: Callable[[Analysis], None] | None = None,
     cancel: Event | None = None,
 ) -> Analysis:
-    """Find and measure everything that moves in a video.
+    """Find and measure everything that moves in a video. Regions ignored in the window are ignored here too.
 
     `on_progress` gets the share done, and `on_partial` the result so far, both on the calling thread.
     Setting `cancel` raises `Cancelled`; finished chunks stay in the cache.
@@ -53,11 +54,12 @@ def analyse(
     settings, store = settings or Settings(), Cache(keep=cache)
     if isinstance(settings, LearnedSettings):
         Model.load(Path(settings.model))  # to refuse a bad file before the slow work
-    jobs = [ChunkJob(video, settings, chunk, store) for chunk in plan_chunks(video.times)]
+    jobs = [ChunkJob(video, settings, chunk, store) for chunk in plan_chunks(video)]
+    ignored = load_project(video.path.parent).ignored_boxes(video)
     stitcher, trails = Stitcher(), TrailSource(jobs)
 
     def result() -> Analysis:
-        candidates = jobs[0].method.measure(stitcher.rows(), video, settings)
+        candidates = jobs[0].method.measure(stitcher.rows(), video, settings).ignoring(ignored)
         incomplete = video.incomplete or stitcher.damaged
         return Analysis(
             video,

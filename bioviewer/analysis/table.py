@@ -11,7 +11,7 @@ from bioviewer.files import replacing, spreadsheet_text
 from bioviewer.settings import Measure, MethodSettings
 
 COLUMNS = ["video", "frame", "track", "x", "y", "width", "height", "score", "detected", "time"]
-COLUMNS += [*Measure, "horizontal", "incomplete"]
+COLUMNS += [*Measure, "horizontal", "incomplete", "suggested_category", "suggested_camera_motion"]
 ROWS_AT_ONCE = 20_000
 
 
@@ -27,6 +27,9 @@ def write_detections(
         writer.writerow(COLUMNS)
         for name, analysis in analyses:
             found, scores = analysis.candidates, analysis.scores(settings)
+            categories = np.array(
+                [analysis.suggested_category(track, scores) or "" for track in found.track[found.track_starts]], str
+            )
             for rows in np.array_split(found.in_frame_order, len(found) // ROWS_AT_ONCE + 1):
                 columns = [
                     np.full(len(rows), spreadsheet_text(name)),
@@ -39,5 +42,7 @@ def write_detections(
                     *found.measures[rows].astype(float).round(4).T,
                     found.horizontal[rows].astype(float).round(4),
                     np.full(len(rows), int(analysis.incomplete)),
+                    categories[found.track[rows] - 1],
+                    np.full(len(rows), analysis.suggested_camera_motion or ""),
                 ]
                 writer.writerows(zip(*(column.tolist() for column in columns), strict=True))

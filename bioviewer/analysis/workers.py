@@ -13,7 +13,7 @@ from bioviewer.analysis.jobs import ChunkJob
 from bioviewer.errors import Cancelled
 
 # Each holds a chunk's flow in memory, and more would only wait for Python's lock.
-WORKERS = min(os.cpu_count() or 1, 4)
+WORKERS = min(os.cpu_count() or 1, 3)
 POLL_SECONDS = 0.05
 
 Result = TypeVar("Result")

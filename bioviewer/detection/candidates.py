@@ -1,6 +1,6 @@
 """The table of everything that moved."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -23,6 +23,8 @@ class Candidates:
     """w⊥: 1 on a level path, 0 on an upright one."""
     probability: np.ndarray | float = 1.0
     """The learned method's score, which has no measures behind it."""
+    ignored: np.ndarray | np.bool_ = np.False_
+    """Whether the object lies mostly in regions that the user ignores."""
 
     @classmethod
     def from_rows(
@@ -42,6 +44,15 @@ class Candidates:
             horizontal.astype(np.float32),
             probability,
         )
+
+    def ignoring(self, regions: np.ndarray) -> "Candidates":
+        """The same, with the (M, 4) boxes in place of any regions ignored so far."""
+        # The middle of each cell of a 4×4 grid stands for its part of the box, so that regions may overlap.
+        covered = np.zeros(len(self))
+        for cell in (np.argwhere(np.ones((4, 4))) + 0.5) / 4 if len(regions) else ():
+            offsets = (self.box[:, :2] + cell * self.box[:, 2:])[:, None] - regions[:, :2]
+            covered += ((offsets >= 0) & (offsets <= regions[:, 2:])).all(axis=2).any(axis=1) / 16
+        return replace(self, ignored=covered > 0.5)
 
     def __len__(self) -> int:
         return len(self.frame)

@@ -22,6 +22,8 @@ CONVINCING = 0.6
 
 def explain(scores: Scores, row: int) -> str:
     """One sentence about one row, such as "Not detected: travels, but moves as one rigid piece." """
+    if scores.ignored[row]:
+        return "Not detected: it lies in a region that you ignore."
     counted = [measure for measure in FAULTS if scores.counted[row, measure.column]]
     if not counted:
         return f"{'Detected' if scores.detected[row] else 'Not detected'}; no measure has a say in this score."

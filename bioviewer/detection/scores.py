@@ -19,6 +19,8 @@ class Scores:
     score: np.ndarray
     """S_B."""
     detected: np.ndarray
+    ignored: np.ndarray
+    """Whether it lies in an ignored region, which makes its score 0."""
 
 
 def confidence(value: np.ndarray, tau: float | np.ndarray, k: float | np.ndarray) -> np.ndarray:
@@ -33,5 +35,6 @@ def score(candidates: Candidates, settings: MethodSettings) -> Scores:
         tau, k, counted[measure.column] = settings.sigmoid(measure)
         confidences[measure.column] = confidence(candidates.measures[:, measure.column].astype(float), tau, k)
     counted[Measure.ASYMMETRY.column] &= candidates.horizontal >= getattr(settings, "horizontal_tau", 0)
-    product = candidates.probability * np.where(counted, confidences, 1).prod(axis=0)
-    return Scores(confidences.T, counted.T, product, product >= settings.detection_tau)
+    ignored = np.broadcast_to(candidates.ignored, len(candidates))
+    product = ~ignored * candidates.probability * np.where(counted, confidences, 1).prod(axis=0)
+    return Scores(confidences.T, counted.T, product, (product >= settings.detection_tau) & ~ignored, ignored)

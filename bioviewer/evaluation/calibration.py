@@ -83,8 +83,8 @@ def fit(comparisons: Sequence[Comparison], start: MethodSettings) -> MethodSetti
     values = np.concatenate([c.candidates.measures[rows][:, columns] for c, rows, _ in examples]).astype(float)
     counted = np.concatenate([score(c.candidates, start).counted[rows][:, columns] for c, rows, _ in examples])
     hits = np.concatenate([hits for *_, hits in examples])
-    # Frames of one video are nearly the same evidence over again, so each video weighs the same.
-    weights = np.concatenate([np.full(len(rows), 1 / max(len(rows), 1)) for _, rows, _ in examples])
+    # Frames of one video are nearly the same evidence over again, so a long video weighs no more.
+    weights = np.concatenate([np.full(len(rows), _weight(c) / max(len(rows), 1)) for c, rows, _ in examples])
 
     names = [f"{measure}_{part}" for part in ("tau", "k") for measure in measures]
     first = np.array([getattr(start, name) for name in names])
@@ -107,6 +107,11 @@ def fit(comparisons: Sequence[Comparison], start: MethodSettings) -> MethodSetti
     best = int(np.argmax(precision * recall / np.maximum(precision + recall, 1e-9)))
     # Halfway to the next score, so that the threshold does not sit on an example.
     return settings.changed(detection_tau=round(float(thresholds[best : best + 2].mean()), 4))
+
+
+def _weight(comparison: Comparison) -> float:
+    """A video's candidates for each box or frame that could be got right."""
+    return comparison.counted.sum() / max(comparison.truth.is_target.sum(), comparison.truth.checked.sum(), 1)
 
 
 def _examples(comparison: Comparison, settings: MethodSettings) -> tuple[np.ndarray, np.ndarray]:

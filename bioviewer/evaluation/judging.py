@@ -11,8 +11,8 @@ import numpy as np
 from bioviewer.detection.scores import score
 from bioviewer.evaluation.comparison import Comparison, match
 from bioviewer.evaluation.metrics import Curve, Ranking, Scored, outcomes, pixel_curve, rank
-from bioviewer.labels.vocabulary import CameraMotion, Category
 from bioviewer.settings import FOUR_MEASURES, Measure, MethodSettings
+from bioviewer.vocabulary import CameraMotion, Category
 
 OVERLAPS = (0.1, 0.2, 0.3, 0.4, 0.5)
 USUAL_OVERLAP = 0.3

@@ -10,8 +10,8 @@ from PIL import Image
 
 from bioviewer.errors import LabelError
 from bioviewer.evaluation.truth import Truth
-from bioviewer.labels.vocabulary import CameraMotion, Category
 from bioviewer.video import Video
+from bioviewer.vocabulary import CameraMotion, Category
 
 VOID = 255
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bioviewer.labels.model import Labels
-from bioviewer.labels.vocabulary import CameraMotion, Category
+from bioviewer.vocabulary import CameraMotion, Category
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from bioviewer.files import bundled
-from bioviewer.labels.vocabulary import Category
+from bioviewer.vocabulary import Category
 
 
 @dataclass(frozen=True)

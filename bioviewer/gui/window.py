@@ -116,7 +116,7 @@ class MainWindow(QMainWindow):
         tools = QToolBar("Tools", movable=False, iconSize=QSize(18, 18))
         tools.toggleViewAction().setVisible(False)
         self.addToolBar(tools)
-        for name in ("open", None, "undo", "redo", "new_box", "accept", None, *WORDED_TOOLS, "fit"):
+        for name in ("open", None, "undo", "redo", "new_box", "accept", "ignore", None, *WORDED_TOOLS, "fit"):
             tools.addAction(self.commands[name]) if name else tools.addSeparator()
             if (
                 name in WORDED_TOOLS

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from bioviewer.labels.vocabulary import CameraMotion, Category
 from bioviewer.settings import Measure
+from bioviewer.vocabulary import CameraMotion, Category
 
 
 class Term(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 
 from bioviewer.boxes import interpolate, iou
 from bioviewer.labels.model import Keyframe, Labels, Origin, Track
-from bioviewer.labels.vocabulary import CameraMotion, Category
+from bioviewer.vocabulary import CameraMotion, Category
 
 FAITHFUL_IOU = 0.85
 

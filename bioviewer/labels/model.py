@@ -10,8 +10,8 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from bioviewer.labels.vocabulary import CameraMotion, Category
 from bioviewer.video import Video
+from bioviewer.vocabulary import CameraMotion, Category
 
 Extent = Annotated[float, Field(gt=0)]
 Box = tuple[float, float, Extent, Extent]

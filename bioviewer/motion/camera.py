@@ -7,9 +7,11 @@ import numpy as np
 
 from bioviewer.motion.flow import length, pixel_grid
 
-STRIDE = 5
+STRIDE = 7
 SPARSE = (slice(STRIDE // 2, None, STRIDE),) * 2
-HYPOTHESES = 48
+BARE = 0.15  # of `texture`: no more than a sensor's noise gives
+BARE_WEIGHT = 0.03
+HYPOTHESES = 32
 REFITS = 5
 # Pulls the higher terms to zero where the background is too bare to fix them.
 STIFFNESS = np.diag([0, 1e-4, 1e-4, 1e-3, 1e-3, 1e-3])
@@ -26,15 +28,36 @@ def _grid_basis(height: int, width: int) -> np.ndarray:
     return basis(pixel_grid(height, width), (height, width))
 
 
+@lru_cache(maxsize=16)
+def _powers(count: int) -> np.ndarray:
+    return np.vander(2 * np.arange(count, dtype=np.float32) / count - 1, 3, increasing=True).astype(np.float32)
+
+
+@lru_cache(maxsize=16)
+def _paired_powers(count: int) -> np.ndarray:
+    return np.kron(_powers(count).T, np.eye(2, dtype=np.float32))
+
+
 def camera_flow(camera: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """The dense flow that (6, 2) camera coefficients stand for."""
-    return cv2.transform(_grid_basis(*shape[:2]), camera.T)
+    height, width = shape[:2]
+    # Row by row the field is a parabola in x, which makes it one small matrix product.
+    one, x, y, xx, xy, yy = camera
+    parabolas = _powers(height) @ np.array([[one, x, xx], [y, xy, 0 * one], [yy, 0 * one, 0 * one]]).reshape(3, 6)
+    return (parabolas @ _paired_powers(width)).reshape(height, width, 2)
+
+
+def inverse(camera: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """The coefficients of the opposite motion."""
+    places = pixel_grid(*shape[:2])[:: shape[0] // 4, :: shape[1] // 4].reshape(-1, 2)
+    moves = basis(places, shape) @ camera
+    return np.linalg.lstsq(basis(places + moves, shape), -moves)[0]
 
 
 def texture(picture: np.ndarray) -> np.ndarray:
     """How well flow can be measured at each point of the `SPARSE` grid, from 0 to 1."""
     corners = np.maximum(cv2.cornerMinEigenVal(picture, 5)[SPARSE].ravel(), 0)
-    return corners / (corners + 1e-4) + 1e-4
+    return corners / (corners + 1e-4)
 
 
 class CameraFitter:
@@ -49,7 +72,9 @@ class CameraFitter:
     def fit(self, flow: np.ndarray, textured: np.ndarray) -> np.ndarray:
         """The (6, 2) coefficients of the background's flow."""
         terms, moves = self._terms, flow[SPARSE].reshape(-1, 2)
-        weights = textured * self._outwardness * self._was_background
+        # Bare ground cannot show motion, but where nothing else is in view it is the best guess that there is none.
+        moves = moves * (textured > BARE)[:, None]
+        weights = np.maximum(textured, BARE_WEIGHT) * self._outwardness * self._was_background
         tolerance = 0.15 + 0.03 * float(np.median(length(moves)))
         errors = self._best_affine_errors(moves, weights, tolerance)
         for _ in range(REFITS):
@@ -72,6 +97,11 @@ class CameraFitter:
         guesses = np.linalg.solve(few.mT @ few + 1e-4 * np.eye(3, dtype=np.float32), few.mT @ moves[chosen])
         errors = length(affine @ guesses - moves)
         return errors[np.argmin(np.log1p((errors / tolerance) ** 2) @ weights)]
+
+
+def background_speed(speed: np.ndarray, textured: np.ndarray) -> float:
+    """The typical value of a map of speeds where it can be trusted, counting bare ground as still."""
+    return weighted_median(speed[SPARSE].ravel() * (textured > BARE), np.maximum(textured, BARE_WEIGHT))
 
 
 def weighted_median(values: np.ndarray, weights: np.ndarray) -> float:

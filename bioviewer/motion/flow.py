@@ -8,11 +8,15 @@ import numpy as np
 
 def dense_flow(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     """Where each pixel of grey `before` went, as (height, width, 2) displacements in pixels."""
-    solver = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
+    solver = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
     solver.setFinestScale(0)
-    solver.setGradientDescentIterations(12)
-    solver.setVariationalRefinementIterations(3)
+    solver.setPatchStride(5)
     return solver.calc(before, after, None)  # type: ignore[call-overload]
+
+
+def flow_at(flow: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """The flow at (N, 2) points between its pixels."""
+    return cv2.remap(flow, points[None].astype(np.float32), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)[0]
 
 
 @lru_cache(maxsize=8)

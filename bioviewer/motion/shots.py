@@ -8,8 +8,11 @@ import numpy as np
 
 from bioviewer.motion.camera import CameraFitter, camera_flow, texture
 from bioviewer.motion.flow import dense_flow, pull
+from bioviewer.motion.steps import Step
 
+SMALL_ERROR = 4  # grey levels
 CUT_LIKENESS = 0.5
+FOLLOWED_LIKENESS = 0.8
 FLAT_VARIANCE = 25.0
 COMPARED_AREA = 2800  # pixels
 
@@ -24,15 +27,18 @@ class Shot:
     textures: list[np.ndarray] = field(default_factory=list)
     flows: list[np.ndarray] = field(default_factory=list)
     cameras: list[np.ndarray] = field(default_factory=list)
+    moving_steps: int = 0
 
 
-def split_into_shots(steps: Iterable[tuple[int, float, np.ndarray]]) -> Iterator[Shot]:
-    """The shots among (frame, time, grey picture) steps."""
+def split_into_shots(steps: Iterable[Step]) -> Iterator[Shot]:
     shot = Shot()
-    for frame, time, picture in steps:
-        if shot.pictures:
-            if not shot.flows:
-                fitter = CameraFitter(picture.shape)
+    for frame, time, picture, is_quiet in steps:
+        if not shot.flows:
+            fitter, no_flow = CameraFitter(picture.shape), np.zeros((*picture.shape, 2), np.float32)
+        if shot.pictures and is_quiet:
+            shot.flows.append(no_flow)
+            shot.cameras.append(np.zeros((6, 2), np.float32))
+        elif shot.pictures:
             flow = dense_flow(shot.pictures[-1], picture)
             camera = fitter.fit(flow, shot.textures[-1])
             if is_cut(shot.pictures[-1], picture, flow, camera_flow(camera, picture.shape)):
@@ -41,16 +47,20 @@ def split_into_shots(steps: Iterable[tuple[int, float, np.ndarray]]) -> Iterator
             else:
                 shot.flows.append(flow)
                 shot.cameras.append(camera)
+                shot.moving_steps += 1
         shot.frames.append(frame)
         shot.times.append(time)
         shot.pictures.append(picture)
-        shot.textures.append(texture(picture))
+        shot.textures.append(shot.textures[-1] if is_quiet else texture(picture))
     yield shot
 
 
 def is_cut(before: np.ndarray, after: np.ndarray, flow: np.ndarray, camera: np.ndarray) -> bool:
     """Whether neither the camera's flow nor free flow can turn one picture into the other."""
-    return _likeness(before, pull(after, camera)) < CUT_LIKENESS and _likeness(before, pull(after, flow)) < 0.8
+    followed = pull(after, flow)
+    if cv2.norm(before, followed, cv2.NORM_L1) < SMALL_ERROR * before.size:
+        return False
+    return _likeness(before, pull(after, camera)) < CUT_LIKENESS and _likeness(before, followed) < FOLLOWED_LIKENESS
 
 
 def _likeness(first: np.ndarray, second: np.ndarray) -> float:

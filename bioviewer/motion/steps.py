@@ -5,6 +5,7 @@ far makes slow animals, high frame rates and repeated frames all look alike, and
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -16,7 +17,16 @@ SIDES = (32, 1000)  # flow needs the first; trajectories' 16-bit positions allow
 SHORTEST_STEP = 0.028  # seconds: every frame up to 35 fps
 LONGEST_STEP = 0.13
 ENOUGH_MOTION = 2.0  # pixels
+LEAST_MOTION = 0.4
 FLAT_GRADIENT = 4.0  # grey levels a pixel, so that noise on a flat wall is not taken for motion
+
+
+class Step(NamedTuple):
+    frame: int
+    time: float
+    picture: np.ndarray
+    is_quiet: bool
+    """Whether nothing at all has changed since the step before."""
 
 
 def analysed_size(width: int, height: int, detail: int) -> tuple[int, int]:
@@ -26,24 +36,24 @@ def analysed_size(width: int, height: int, detail: int) -> tuple[int, int]:
     return across, down
 
 
-def choose_steps(footage: Footage, detail: int) -> Iterator[tuple[int, float, np.ndarray]]:
-    """The (frame, time, grey picture) of each step; the first and last frames are always steps."""
-    size = analysed_size(footage.video.width, footage.video.height, detail)
-    last: np.ndarray = np.empty(0)
-    last_time = -np.inf
-    for frame in footage.frames:
-        time = float(footage.video.times[frame])
-        is_due = time - last_time >= LONGEST_STEP or frame == footage.frames[-1]
-        if is_due or time - last_time >= SHORTEST_STEP:
+def choose_steps(footage: Footage, detail: int) -> Iterator[Step]:
+    """The first and last frames are always steps."""
+    video, first = footage.video, footage.frames[0]
+    size = analysed_size(video.width, video.height, detail)
+    yield (last := Step(first, float(video.times[first]), footage.grey(first, size), False))
+    slopes = _slopes(last.picture)
+    for frame in footage.frames[1:]:
+        time = float(video.times[frame])
+        is_due = time - last.time >= LONGEST_STEP or frame == footage.frames[-1]
+        if is_due or (time - last.time >= SHORTEST_STEP and not last.is_quiet):
             picture = footage.grey(frame, size)
-            if is_due or has_moved(last, picture):
-                last_time, last = time, picture
-                yield frame, time, picture
+            # A patch's change in brightness over its slope is about how far it has moved.
+            motion = (cv2.boxFilter(cv2.absdiff(last.picture, picture), cv2.CV_32F, (7, 7)) / slopes).max()
+            if is_due or motion > ENOUGH_MOTION:
+                yield (last := Step(frame, time, picture, bool(motion < LEAST_MOTION)))
+                slopes = _slopes(picture)
 
 
-def has_moved(before: np.ndarray, after: np.ndarray) -> bool:
-    """Whether any patch has moved enough, judged by its change in brightness over its gradient."""
-    change = cv2.boxFilter(cv2.absdiff(before, after), cv2.CV_32F, (7, 7))
-    span = cv2.morphologyEx(before, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    gradient = cv2.boxFilter(span, cv2.CV_32F, (7, 7)) / 3
-    return bool((change > ENOUGH_MOTION * (gradient + FLAT_GRADIENT)).any())
+def _slopes(picture: np.ndarray) -> np.ndarray:
+    span = cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    return cv2.boxFilter(span, cv2.CV_32F, (7, 7)) / 3 + FLAT_GRADIENT

@@ -4,13 +4,12 @@ Trajectories live in a fixed number of slots; when one ends, its slot is free fo
 """
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import cv2
 import numpy as np
 
-from bioviewer.motion.flow import pixel_grid, sample
+from bioviewer.motion.flow import sample
 
 BACKGROUND = -1
 BACKGROUND_SLOTS = 160
@@ -40,52 +39,48 @@ class PointFollower:
     """Keeps every object, and the background, covered with points."""
 
     def __init__(self) -> None:
-        self._points = np.zeros((SLOTS, 2), np.float32)
+        self.points = np.zeros((SLOTS, 2), np.float32)
+        self.owners = np.full(SLOTS, BACKGROUND, np.int16)
         self._ages = np.zeros(SLOTS, np.uint8)
         self._random = np.random.default_rng(0)
         self._steps: list[tuple[np.ndarray, ...]] = []
 
-    def advance(self, flow: np.ndarray) -> None:
-        self._points += cv2.remap(flow, self._points[None], None, cv2.INTER_LINEAR)[0]
-        inside = ((self._points >= 0) & (self._points <= np.array(flow.shape[1::-1]) - 1)).all(axis=1)
+    def advance(self, moves: np.ndarray, shape: tuple[int, ...]) -> None:
+        self.points += moves
+        inside = ((self.points >= 0) & (self.points <= np.array(shape[1::-1]) - 1)).all(axis=1)
         self._ages = np.where(inside & (self._ages > 0) & (self._ages < LONGEST_LIFE), self._ages + 1, 0)
 
     def end_all(self) -> None:
         self._ages[:] = 0
 
-    def settle(self, labels: np.ndarray, identities: np.ndarray) -> None:
-        """Record a step whose region `n` in `labels` is the object `identities[n - 1]`."""
-        on = sample(cv2.dilate(labels, np.ones((3, 3), np.uint8)), self._points)
-        is_background_slot = np.arange(SLOTS) < BACKGROUND_SLOTS
-        self._ages[(on == 0) != is_background_slot] = 0
-        self._seed_background(labels, on)
-        self._seed_objects(labels, len(identities), on)
-        self._points[self._ages == 0] = 0
-        owners = np.where(self._ages > 0, np.append(BACKGROUND, identities)[on], BACKGROUND)
-        fixed = np.rint(self._points * SUBPIXELS).astype(np.int16)
-        self._steps.append((fixed, self._ages.copy(), owners.astype(np.int16)))
+    def settle(self, objects: dict[int, np.ndarray], shape: tuple[int, ...]) -> None:
+        """Record a step, given each object's (N, 2) pixels. Points that have left their kind of ground end."""
+        ground = np.full(shape, BACKGROUND, np.int16)
+        for identity, pixels in objects.items():
+            ground[pixels[:, 1], pixels[:, 0]] = identity
+        self.owners = sample(cv2.dilate(ground, np.ones((3, 3), np.uint8)), self.points)
+        self._ages[(self.owners == BACKGROUND) != (np.arange(SLOTS) < BACKGROUND_SLOTS)] = 0
+        self._seed_background(ground)
+        self._seed_objects(objects)
+        self.points[self._ages == 0], self.owners[self._ages == 0] = 0, BACKGROUND
+        self._steps.append((np.rint(self.points * SUBPIXELS).astype(np.int16), self._ages.copy(), self.owners))
 
-    def _seed_background(self, labels: np.ndarray, on: np.ndarray) -> None:
+    def _seed_background(self, ground: np.ndarray) -> None:
         free = np.flatnonzero(self._ages[:BACKGROUND_SLOTS] == 0)
-        points = self._random.random((len(free), 2)) * (np.array(labels.shape[::-1]) - 1)
-        clear = sample(labels, points) == 0
-        self._points[free[clear]], self._ages[free[clear]], on[free] = points[clear], 1, 0
+        points = self._random.random((len(free), 2)) * (np.array(ground.shape[::-1]) - 1)
+        clear = sample(ground, points) == BACKGROUND
+        self.points[free[clear]], self._ages[free[clear]], self.owners[free] = points[clear], 1, BACKGROUND
 
-    def _seed_objects(self, labels: np.ndarray, count: int, on: np.ndarray) -> None:
-        pixels = np.flatnonzero(labels)
-        pixels = pixels[np.argsort(labels.ravel()[pixels], kind="stable")]
-        bounds = np.searchsorted(labels.ravel()[pixels], np.arange(1, count + 2))
-        quotas = np.minimum(np.diff(bounds) / PIXELS_A_POINT, MOST_POINTS_EACH)
+    def _seed_objects(self, objects: dict[int, np.ndarray]) -> None:
+        quotas = np.minimum([len(pixels) / PIXELS_A_POINT for pixels in objects.values()], MOST_POINTS_EACH)
         quotas *= min(1, (SLOTS - BACKGROUND_SLOTS) / max(quotas.sum(), 1))
-        grid = pixel_grid(*labels.shape).reshape(-1, 2)
-        for region, (start, stop) in enumerate(pairwise(bounds), 1):
-            held = np.flatnonzero((on == region) & (self._ages > 0))
-            quota = int(quotas[region - 1])
+        for (identity, pixels), quota in zip(objects.items(), quotas.astype(int), strict=True):
+            held = np.flatnonzero((self.owners == identity) & (self._ages > 0))
             self._ages[held[2 * quota :]] = 0
-            free = BACKGROUND_SLOTS + np.flatnonzero(self._ages[BACKGROUND_SLOTS:] == 0)
-            free = free[: max(quota - len(held), 0)]
-            self._points[free] = grid[self._random.choice(pixels[start:stop], len(free), replace=False)]
-            self._ages[free], on[free] = 1, region
+            if len(held) < quota:
+                free = BACKGROUND_SLOTS + np.flatnonzero(self._ages[BACKGROUND_SLOTS:] == 0)[: quota - len(held)]
+                self.points[free] = pixels[self._random.choice(len(pixels), len(free), replace=False)]
+                self._ages[free], self.owners[free] = 1, identity
 
     def trajectories(self) -> Trajectories:
         return Trajectories(*(np.stack(column) for column in zip(*self._steps, strict=True)))

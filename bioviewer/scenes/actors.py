@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from math import cos, exp, sin, tau
 
-from bioviewer.labels.vocabulary import Category
 from bioviewer.scenes.sprites import Placed, capsule, polygon
+from bioviewer.vocabulary import Category
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 from cmath import rect
 from math import cos, sin, tau
 
-from bioviewer.labels.vocabulary import Category
 from bioviewer.scenes.actors import Actor
 from bioviewer.scenes.sprites import Colour, Placed, capsule
+from bioviewer.vocabulary import Category
 
 
 def quadruped(

@@ -8,10 +8,10 @@ from bioviewer.files import data_folder
 from bioviewer.labels import edits
 from bioviewer.labels.model import Labels, Origin
 from bioviewer.labels.storage import LabelStore
-from bioviewer.labels.vocabulary import CameraMotion
 from bioviewer.scenes import actors
-from bioviewer.scenes.scene import Scene
+from bioviewer.scenes.scene import Camera, Scene
 from bioviewer.video import Video, open_video
+from bioviewer.vocabulary import CameraMotion
 
 
 def demo_scene() -> Scene:
@@ -41,16 +41,15 @@ def demo_video() -> Path:
     return path
 
 
+def true_camera_motion(camera: Camera) -> CameraMotion:
+    speeds = {CameraMotion.TRANSLATION: camera.pan, CameraMotion.ROTATION: camera.roll, CameraMotion.ZOOM: camera.zoom}
+    motions = [motion for motion, speed in speeds.items() if speed] or [CameraMotion.NONE]
+    return CameraMotion.MIXED if motions[1:] else motions[0]
+
+
 def true_labels(scene: Scene, video: Video) -> Labels:
     """Every actor's track, and the camera's motion."""
-    camera = scene.camera
-    speeds = {
-        CameraMotion.TRANSLATION: camera.pan,
-        CameraMotion.ROTATION: camera.roll,
-        CameraMotion.ZOOM: camera.zoom,
-    }
-    motions = [motion for motion, speed in speeds.items() if speed] or [CameraMotion.NONE]
-    labels = edits.set_camera_motion(Labels.empty(video), CameraMotion.MIXED if motions[1:] else motions[0])
+    labels = edits.set_camera_motion(Labels.empty(video), true_camera_motion(scene.camera))
     for actor in scene.actors:
         boxes = np.array([scene.box(actor, frame) for frame in range(scene.frame_count)])
         frames = np.flatnonzero((boxes[:, 2:] >= 1).all(axis=1))

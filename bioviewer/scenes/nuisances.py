@@ -7,10 +7,10 @@ from math import sin, tau
 import cv2
 import numpy as np
 
-from bioviewer.labels.vocabulary import Category
 from bioviewer.motion.flow import pixel_grid, pull
 from bioviewer.scenes.actors import Actor
 from bioviewer.scenes.sprites import Placed, capsule, mottled
+from bioviewer.vocabulary import Category
 
 Effect = Callable[[np.ndarray, float], np.ndarray]
 """From a picture and its time to another picture."""

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+import cv2
 import numpy as np
 
 Size = tuple[int, int]
@@ -20,6 +21,10 @@ class Reader(ABC):
     @abstractmethod
     def picture(self, frame: int, size: Size | None = None) -> np.ndarray:
         """The upright frame as (height, width, 3) RGB bytes, scaled to `size` = (width, height)."""
+
+    def grey(self, frame: int, size: Size) -> np.ndarray:
+        """The same as (height, width) bytes."""
+        return cv2.cvtColor(self.picture(frame, size), cv2.COLOR_RGB2GRAY)
 
     def close(self) -> None:  # noqa: B027 - only some readers hold a file open
         pass
@@ -61,6 +66,11 @@ class Video(ABC):
     def frame_at(self, seconds: float) -> int:
         """The frame on screen at a time."""
         return max(int(np.searchsorted(self.times, seconds + 1e-6, side="right")) - 1, 0)
+
+    @cached_property
+    def seek_points(self) -> np.ndarray:
+        """Frames that can be read without decoding earlier ones."""
+        return np.arange(self.frame_count)
 
     @abstractmethod
     def reader(self, *, threads: int = 0) -> Reader:

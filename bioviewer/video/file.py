@@ -38,8 +38,7 @@ class VideoFile(Video):
         return frames
 
     @cached_property
-    def keyframes(self) -> np.ndarray:
-        """Frames where decoding can start."""
+    def seek_points(self) -> np.ndarray:
         return np.flatnonzero(self.index.packets["key"][self.index.shown])
 
     @cached_property
@@ -61,9 +60,15 @@ class FileReader(Reader):
         self._begin(self._container.packets(), 0)
 
     def picture(self, frame: int, size: Size | None = None) -> np.ndarray:
+        return self._upright(self._decode(frame), size or (self._video.width, self._video.height), "rgb24")
+
+    def grey(self, frame: int, size: Size) -> np.ndarray:
+        return self._upright(self._decode(frame), size, "gray")
+
+    def _decode(self, frame: int) -> av.VideoFrame:
         self._video.check_frame(frame)
-        key = int(np.searchsorted(self._video.keyframes, frame, side="right")) - 1
-        if frame < self._number or (key >= 0 and self._video.keyframes[key] > self._number + 1):
+        key = int(np.searchsorted(self._video.seek_points, frame, side="right")) - 1
+        if frame < self._number or (key >= 0 and self._video.seek_points[key] > self._number + 1):
             self._seek(key)
         # A packet can be flagged as a keyframe and yet need what came before it.
         while (decoded := self._advance(frame)) is None and key >= 0:
@@ -71,7 +76,7 @@ class FileReader(Reader):
             self._seek(key)
         if decoded is None:
             raise VideoError(f"Frame {frame} of {self._video.path.name} cannot be decoded.")
-        return self._upright(decoded, size or (self._video.width, self._video.height))
+        return decoded
 
     def close(self) -> None:
         self._container.close()
@@ -101,7 +106,7 @@ class FileReader(Reader):
 
     def _seek(self, key: int) -> None:
         """Start decoding at keyframe number `key`, or at the file's start for -1."""
-        index, keyframes = self._video.index, self._video.keyframes
+        index, keyframes = self._video.index, self._video.seek_points
         wanted = int(index.shown[keyframes[key]]) if key >= 0 else 0
         # Some formats land late, so aim earlier until the landing is at or before the packet.
         for aim in (key, key - 1, key - 4):
@@ -129,11 +134,11 @@ class FileReader(Reader):
                 return islice(chain([packet], packets), wanted - landed, None)
         return None
 
-    def _upright(self, frame: av.VideoFrame, size: Size) -> np.ndarray:
+    def _upright(self, frame: av.VideoFrame, size: Size, pixels: str) -> np.ndarray:
         turn = self._video.index.orientation
         width, height = size if turn[0, 0] else size[::-1]
         picture: np.ndarray = self._converter.reformat(
-            frame, width, height, "rgb24", interpolation="AREA", threads=1
+            frame, width, height, pixels, interpolation="AREA", dst_color_range="JPEG", threads=1
         ).to_ndarray()
         if not turn[0, 0]:
             picture = cv2.transpose(picture)

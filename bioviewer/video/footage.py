@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from bioviewer.video.base import Reader, Size, Video
@@ -19,7 +18,7 @@ class Footage:
 
     def grey(self, frame: int, size: Size) -> np.ndarray:
         self.reached(frame)
-        return cv2.cvtColor(self.reader.picture(frame, size), cv2.COLOR_RGB2GRAY)
+        return self.reader.grey(frame, size)
 
     def check(self) -> None:
         """Call this often in slow work that follows the reading."""

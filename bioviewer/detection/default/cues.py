@@ -12,6 +12,7 @@ from bioviewer.detection.default.tracking import Tracking
 from bioviewer.motion.camera import basis
 
 REACH = 0.2  # seconds either way: about a quarter of a stride
+LOOK_EVERY = 0.095  # seconds: looks at the parts that come closer together would mostly repeat each other
 LEAST_POINTS = 6
 STILL_VARIANCE = 0.25
 
@@ -61,6 +62,7 @@ def observe(tracking: Tracking) -> np.ndarray:
 
     points = trajectories.points_at()
     paths = tracking.own_paths()
+    due: dict[int, float] = {}
     steps = np.arange(len(times))
     nexts = np.minimum(steps + 1, len(times) - 1)
     firsts = np.minimum(np.searchsorted(times, times - REACH), np.maximum(steps - 1, 0))
@@ -74,7 +76,8 @@ def observe(tracking: Tracking) -> np.ndarray:
             row[Cue.VELOCITY_X], row[Cue.VELOCITY_Y] = velocity
             row[Cue.SPEED] = np.hypot(*velocity)
         lasting = own[trajectories.ages[last, own] > last - first]
-        if len(lasting) >= LEAST_POINTS and last - first >= 2:
+        if len(lasting) >= LEAST_POINTS and last - first >= 2 and times[step] >= due.get(identity, 0):
+            due[identity] = times[step] + LOOK_EVERY
             moves = (paths[first : last + 1, lasting] - paths[step, lasting]) @ (1, 1j)
             places = points[step, lasting] @ (1, 1j) / row[Cue.SIZE]
             for cue, value in part_cues(places, moves.T, times[first : last + 1] - times[step]).items():

@@ -1,11 +1,13 @@
 """Evidence, pixel by pixel, that something moves otherwise than the background."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 import cv2
 import numpy as np
 
-from bioviewer.motion.camera import SPARSE, camera_flow, weighted_median
+from bioviewer.detection.default.scenery import speed_against_scenery
+from bioviewer.motion.camera import background_speed, camera_flow, inverse
 from bioviewer.motion.flow import length, pull, reverse
 from bioviewer.motion.shots import Shot
 
@@ -23,52 +25,68 @@ def foreground(shot: Shot) -> list[np.ndarray]:
     brightness better than the camera's does. The second test removes the halo that flow smears
     around every mover.
     """
-    shape = shot.pictures[0].shape
-    gaps = np.diff(shot.times)
-    coarse_flows = [_halve(flow) / 2 for flow in shot.flows]
-    velocities = [
-        _halve(flow - camera_flow(camera, shape)) / float(gap)
-        for flow, camera, gap in zip(shot.flows, shot.cameras, gaps, strict=True)
-    ]
-    velocities.append(pull(velocities[-1], reverse(coarse_flows[-1])))
-    average_along_flow(velocities, coarse_flows, np.exp(-gaps / VELOCITY_MEMORY))
-
-    evidence = []
-    for step, velocity in enumerate(velocities):
-        speed: np.ndarray = cv2.resize(length(velocity), shape[::-1])
-        noise = NOISE_FACTOR * weighted_median(speed[SPARSE].ravel(), shot.textures[step]) + SLOWEST
-        gain = _gain_over_camera(shot, step)
+    keep = np.exp(-np.diff(shot.times) / EVIDENCE_MEMORY)
+    evidence: list[np.ndarray] = []
+    weight = 1.0
+    for step, velocity in enumerate(_steady_velocities(shot)):
+        back = reverse(shot.flows[step - 1]) if step else None
+        size = shot.pictures[0].shape[::-1]
+        noise = NOISE_FACTOR * background_speed(cv2.resize(length(velocity), size), shot.textures[step]) + SLOWEST
+        speed: np.ndarray = cv2.resize(speed_against_scenery(velocity, noise), size)
+        gain = _gain_over_camera(shot, step, back)
         speed *= speed
         evidence.append(speed * gain / ((speed + noise**2) * (gain + GREY_NOISE)))
-    average_along_flow(evidence, shot.flows, np.exp(-gaps / EVIDENCE_MEMORY))
+        if back is not None:
+            weight = 1 + keep[step - 1] * weight
+            evidence[-1] = _blend(evidence[-1], evidence[-2], back, 1 - 1 / weight)
+    _smooth_backwards(evidence, shot.flows, keep)
     return evidence
 
 
-def average_along_flow(maps: list[np.ndarray], flows: Sequence[np.ndarray], keep: np.ndarray) -> None:
-    """Smooth the maps in place, forwards and then backwards, following each pixel as it moves."""
+def _steady_velocities(shot: Shot) -> list[np.ndarray]:
+    """Velocity against the background at half size, averaged along the flow."""
+    gaps = np.diff(shot.times)
+    keep = np.exp(-gaps / VELOCITY_MEMORY)
+    halved = [_halve(flow) for flow in shot.flows]
+    velocities = [
+        (flow - camera_flow(camera, flow.shape)) / float(gap)
+        for flow, camera, gap in zip(halved, shot.cameras, gaps, strict=True)
+    ]
     weight = 1.0
-    for step, flow in enumerate(flows):
+    for step, flow in enumerate(halved):
+        flow /= 2
         weight = 1 + keep[step] * weight
-        carried = pull(maps[step], reverse(flow))
-        maps[step + 1] = cv2.addWeighted(maps[step + 1], 1 / weight, carried, 1 - 1 / weight, 0)
+        if step + 1 < len(halved):
+            velocities[step + 1] = _blend(velocities[step + 1], velocities[step], reverse(flow), 1 - 1 / weight)
+    velocities.append(pull(velocities[-1], reverse(halved[-1])))
+    _smooth_backwards(velocities, halved, keep)
+    return velocities
+
+
+def _smooth_backwards(maps: list[np.ndarray], flows: Sequence[np.ndarray], keep: np.ndarray) -> None:
     for step in reversed(range(len(flows))):
-        carried = pull(maps[step + 1], flows[step])
-        maps[step] = cv2.addWeighted(maps[step], 1 - keep[step], carried, keep[step], 0)
+        maps[step] = _blend(maps[step], maps[step + 1], flows[step], keep[step])
 
 
-def _gain_over_camera(shot: Shot, step: int) -> np.ndarray:
-    """By how many grey levels flow beats the camera. Each takes its better neighbour in time, since
-    background that is about to be covered is still visible in the other direction."""
+def _blend(own: np.ndarray, neighbour: np.ndarray, flow: np.ndarray, share: float) -> np.ndarray:
+    return cv2.addWeighted(own, 1 - share, pull(neighbour, flow), share, 0)
+
+
+def _gain_over_camera(shot: Shot, step: int, back: np.ndarray | None) -> np.ndarray:
+    """By how many grey levels flow beats the camera.
+
+    Each takes its better neighbour in time: background about to be covered is still visible the other way.
+    """
     picture = shot.pictures[step]
     neighbours = []
     if step < len(shot.flows):
-        camera = camera_flow(shot.cameras[step], picture.shape)
-        neighbours.append((shot.pictures[step + 1], camera, shot.flows[step]))
-    if step > 0:
-        camera = camera_flow(shot.cameras[step - 1], picture.shape)
-        neighbours.append((shot.pictures[step - 1], reverse(camera), reverse(shot.flows[step - 1])))
-    by_camera = np.minimum.reduce([_error(picture, other, camera) for other, camera, _ in neighbours])
-    by_flow = np.minimum.reduce([_error(picture, other, flow) for other, _, flow in neighbours])
+        neighbours.append((shot.pictures[step + 1], camera_flow(shot.cameras[step], picture.shape), shot.flows[step]))
+    if back is not None:
+        neighbours.append(
+            (shot.pictures[step - 1], camera_flow(inverse(shot.cameras[step - 1], picture.shape), picture.shape), back)
+        )
+    by_camera = reduce(cv2.min, [_error(picture, other, camera) for other, camera, _ in neighbours])
+    by_flow = reduce(cv2.min, [_error(picture, other, flow) for other, _, flow in neighbours])
     return np.maximum(by_camera - by_flow, 0)
 
 

@@ -1,49 +1,93 @@
 """Give the regions of successive steps lasting identities."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
-from bioviewer.boxes import iou
+from bioviewer.boxes import iou, share_inside
+from bioviewer.detection.default.regions import LEAST_AREA, Field, Region
+from bioviewer.detection.default.tracks import Track
 
 LEAST_OVERLAP = 0.15
 LONGEST_ABSENCE = 0.5  # seconds
-
-
-@dataclass
-class _Track:
-    identity: int
-    box: np.ndarray
-    velocity: np.ndarray
-    first_seen: float
-    last_seen: float
-
-    def expected(self, time: float) -> np.ndarray:
-        return self.box + np.append(self.velocity * (time - self.last_seen), (0, 0))
+LONGEST_CROSSING = 2.0
+INSIDE = 0.6
+WIDEST_GAP = 0.4  # of an object's length
 
 
 class Linker:
     def __init__(self, first_identity: int) -> None:
         self.next_identity = first_identity
-        self._tracks: list[_Track] = []
+        self._tracks: list[Track] = []
 
-    def link(self, time: float, boxes: np.ndarray, velocities: np.ndarray) -> np.ndarray:
-        """An identity for each of this step's boxes, given their velocities across the picture."""
-        expected = np.array([track.expected(time) for track in self._tracks]).reshape(-1, 1, 4)
-        overlap = iou(expected, boxes)
-        # An old track wins a close contest with one that a stray fragment began a moment ago.
-        seniority = np.array([1 + min(t.last_seen - t.first_seen, 1) for t in self._tracks])
-        claims = np.where(overlap > LEAST_OVERLAP, overlap * seniority[:, None], 0)
-        identities = np.full(len(boxes), -1)
-        while claims.any():
-            which, region = np.unravel_index(claims.argmax(), claims.shape)
-            claims[which], claims[:, region] = 0, 0
-            track = self._tracks[which]
-            track.box, track.velocity, track.last_seen = boxes[region], velocities[region], time
-            identities[region] = track.identity
-        for region in np.flatnonzero(identities < 0):
-            self._tracks.append(_Track(self.next_identity, boxes[region], velocities[region], time, time))
-            identities[region] = self.next_identity
-            self.next_identity += 1
+    def link(self, time: float, regions: list[Region], field: Field) -> dict[int, Region]:
+        """This step's objects by identity."""
         self._tracks = [track for track in self._tracks if time - track.last_seen <= LONGEST_ABSENCE]
-        return identities
+        single = [region for region in regions if not self._share_out(region, time, field)]
+        for region in self._match(single, time, field):
+            self._tracks.append(Track.begin(self.next_identity, region, time))
+            self.next_identity += 1
+        return {track.identity: track.region for track in self._tracks if track.last_seen == time}
+
+    def _match(self, regions: list[Region], time: float, field: Field) -> list[Region]:
+        """Continue each track with the region that best overlaps it. Returns the regions left over."""
+        tracks = [track for track in self._tracks if track.last_seen < time]
+        if not tracks or not regions:
+            return regions
+        expected = np.array([track.expected(time) for track in tracks])[:, None]
+        boxes = np.array([region.box for region in regions])
+        overlaps, inside = iou(expected, boxes), share_inside(boxes, expected) > INSIDE
+        # An old track wins a close contest with one that a stray fragment began a moment ago.
+        claims = np.where(overlaps > LEAST_OVERLAP, overlaps * [[1 + min(track.age, 1)] for track in tracks], 0)
+        is_settled = np.array([track.is_settled for track in tracks])
+        is_new = ~claims.any(axis=0)
+        free = set(range(len(regions)))
+        while claims.any():
+            which, best = map(int, np.unravel_index(claims.argmax(), claims.shape))
+            track, main, claims[which] = tracks[which], regions[best], 0
+            parts = [best] + [
+                n
+                for n in sorted(free - {best})
+                if (
+                    not (claims[is_settled, n] > 2 * LEAST_OVERLAP).any()
+                    if inside[which, n]
+                    else is_new[n] and track.lies_ahead(regions[n])
+                )
+                and _is_cut_off(regions[n], main)
+            ]
+            track.see(field.region(np.concatenate([regions[n].pixels for n in parts])) if parts[1:] else main, time)
+            claims[:, parts] = 0
+            free -= set(parts)
+        return [regions[number] for number in sorted(free)]
+
+    def _share_out(self, region: Region, time: float, field: Field) -> bool:
+        """If the region is two objects passing each other, let each coast on with its share of the pixels."""
+        able = [t for t in self._tracks if t.is_settled and t.last_seen < time < t.last_alone + LONGEST_CROSSING]
+        within = [track for track in able if able[1:] and share_inside(track.expected(time), region.box) > INSIDE]
+        pair = sorted(within, key=lambda track: -track.usual_size.prod())[:2]
+        if len(pair) < 2 or not pair[0].is_passing(pair[1]):
+            return False
+        boxes, costs = [track.coasted(time, region.box) for track in pair], []
+        for track, box in zip(pair, boxes, strict=True):
+            is_outside = ((region.pixels < box[:2]) | (region.pixels > box[:2] + box[2:])).any(axis=1)
+            costs.append(
+                np.where(
+                    is_outside, np.inf, np.linalg.norm(field.velocities(region.pixels) - track.usual_velocity, axis=1)
+                )
+            )
+        for number, (track, box) in enumerate(zip(pair, boxes, strict=True)):
+            if len(pixels := region.pixels[np.argmin(costs, axis=0) == number]) >= LEAST_AREA:
+                track.see(replace(field.region(pixels), box=box, velocity=track.usual_velocity), time, alone=False)
+        return True
+
+
+def _is_cut_off(part: Region, main: Region) -> bool:
+    """Whether a part may be the same animal behind a post: beside it, not below it as a shadow is, and as clear."""
+    across, down = np.maximum(main.box[:2], part.box[:2]) - np.minimum(
+        main.box[:2] + main.box[2:], part.box[:2] + part.box[2:]
+    )
+    return bool(
+        across < WIDEST_GAP * main.box[2:].max()
+        and -down > INSIDE * part.box[3]
+        and part.strength > INSIDE * main.strength
+    )

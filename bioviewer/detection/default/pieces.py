@@ -3,14 +3,13 @@
 import numpy as np
 
 from bioviewer.detection.default.cues import Cue, observe
-from bioviewer.detection.default.tracking import Tracking
+from bioviewer.detection.default.tracking import LEAST_SIGHTINGS, Tracking
 from bioviewer.detection.pieces import Pieces, gather, row_type, shaped_rows
 from bioviewer.motion.camera import similarity
 from bioviewer.settings import Settings
 from bioviewer.video import Video
 
 ROW = row_type(len(Cue))
-LEAST_SIGHTINGS = 3
 STEADYING = 0.1  # seconds
 HALO = np.array([0.5, 0.5, -1, -1])  # by which comparing 3×3 patches widens a region
 

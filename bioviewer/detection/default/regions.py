@@ -13,26 +13,53 @@ LEAST_AREA = 20  # pixels
 MOST_REGIONS = 40
 
 
-@dataclass
-class Regions:
-    labels: np.ndarray
-    """For each pixel, its region's number from 1, or 0."""
-    boxes: np.ndarray
-    areas: np.ndarray
-    strengths: np.ndarray
+@dataclass(frozen=True, eq=False)
+class Region:
+    pixels: np.ndarray
+    """(N, 2): x, y."""
+    box: np.ndarray
+    strength: float
     """Mean evidence."""
+    velocity: np.ndarray
+    """Across the picture, in pixels a second."""
+
+    @property
+    def area(self) -> int:
+        return len(self.pixels)
 
 
-def find_regions(evidence: np.ndarray, least_evidence: float) -> Regions:
-    bar = np.maximum(SHARE_OF_PEAK * cv2.dilate(cv2.blur(evidence, (5, 5)), PEAK_REACH), least_evidence)
-    mask = cv2.morphologyEx((evidence > bar).view(np.uint8), cv2.MORPH_CLOSE, BRIDGE)
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
-    largest = 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA], kind="stable")[:MOST_REGIONS]
-    largest = largest[stats[largest, cv2.CC_STAT_AREA] >= LEAST_AREA]
-    number = np.zeros(count, np.uint8)
-    number[largest] = np.arange(1, len(largest) + 1)
-    labels = number.take(np.asarray(labels, np.intp))
-    inside = labels > 0
-    areas = stats[largest, cv2.CC_STAT_AREA]
-    strengths = np.bincount(labels[inside], evidence[inside], len(largest) + 1)[1:] / areas
-    return Regions(labels, stats[largest, :4].astype(float), areas, strengths)
+@dataclass(frozen=True, eq=False)
+class Field:
+    """One step's evidence and flow."""
+
+    evidence: np.ndarray
+    flow: np.ndarray
+    seconds: float
+
+    def velocities(self, pixels: np.ndarray) -> np.ndarray:
+        return self.flow.view(np.complex64).take(self._places(pixels)).view(np.float32).reshape(-1, 2) / self.seconds
+
+    def region(self, pixels: np.ndarray) -> Region:
+        strength = float(self.evidence.take(self._places(pixels)).mean())
+        velocity = self.velocities(pixels).view(np.complex64).mean()
+        return Region(
+            pixels, np.array(cv2.boundingRect(pixels), float), strength, np.array([velocity.real, velocity.imag])
+        )
+
+    def regions(self, least_evidence: float) -> list[Region]:
+        """Largest first."""
+        if self.evidence.max() <= least_evidence:
+            return []
+        bar = np.maximum(SHARE_OF_PEAK * cv2.dilate(cv2.blur(self.evidence, (5, 5)), PEAK_REACH), least_evidence)
+        mask = cv2.morphologyEx((self.evidence > bar).view(np.uint8), cv2.MORPH_CLOSE, BRIDGE)
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+        found = []
+        for number in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA], kind="stable")[:MOST_REGIONS]:
+            x, y, width, height, area = stats[number]
+            if area >= LEAST_AREA:
+                pixels = cv2.findNonZero((labels[y : y + height, x : x + width] == number).view(np.uint8))
+                found.append(self.region(pixels.reshape(-1, 2) + stats[number, :2]))
+        return found
+
+    def _places(self, pixels: np.ndarray) -> np.ndarray:
+        return pixels[:, 1] * self.evidence.shape[1] + pixels[:, 0]

@@ -3,19 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from bioviewer.detection.default.foreground import foreground
 from bioviewer.detection.default.linking import Linker
-from bioviewer.detection.default.regions import Regions, find_regions
+from bioviewer.detection.default.regions import Field, Region
+from bioviewer.motion import closeup
 from bioviewer.motion.camera import basis
+from bioviewer.motion.flow import flow_at
 from bioviewer.motion.shots import Shot, split_into_shots
 from bioviewer.motion.steps import choose_steps
 from bioviewer.motion.trajectories import PointFollower, Trajectories
 from bioviewer.settings import Settings
 from bioviewer.video.footage import Footage
 
+LEAST_SIGHTINGS = 3
 SIGHTING = np.dtype([("step", "i4"), ("object", "i4"), ("box", "f4", 4), ("area", "f4"), ("strength", "f4")])
 
 
@@ -56,14 +58,17 @@ def track(footage: Footage, settings: Settings) -> Tracking:
     for shot in split_into_shots(choose_steps(footage, settings.detail)):
         follower.end_all()
         linker = Linker(linker.next_identity)
-        for step, regions in enumerate(_regions_of(shot, settings.least_evidence)):
+        for step, field in enumerate(_fields(shot)):
             footage.check()
-            identities = linker.link(shot.times[step], regions.boxes, _velocities(shot, step, regions))
-            follower.settle(regions.labels, identities)
+            objects = linker.link(shot.times[step], field.regions(settings.least_evidence), field)
+            follower.settle({identity: region.pixels for identity, region in objects.items()}, field.evidence.shape)
             if step < len(shot.flows):
-                follower.advance(shot.flows[step])
-            seen = zip(identities, regions.boxes, regions.areas, regions.strengths, strict=True)
-            sightings += [(len(frames) + step, *sighting) for sighting in seen]
+                follower.advance(
+                    _moves(follower, objects, field, *shot.pictures[step : step + 2]), field.evidence.shape
+                )
+            sightings += [
+                (len(frames) + step, n, region.box, region.area, region.strength) for n, region in objects.items()
+            ]
         starts.append(len(frames))
         frames += shot.frames
         times += shot.times
@@ -79,18 +84,21 @@ def track(footage: Footage, settings: Settings) -> Tracking:
     )
 
 
-def _regions_of(shot: Shot, least_evidence: float) -> Iterator[Regions]:
-    maps = foreground(shot) if shot.flows else [np.zeros(shot.pictures[0].shape, np.float32)]
-    return (find_regions(evidence, least_evidence) for evidence in maps)
+def _fields(shot: Shot) -> Iterator[Field]:
+    shape = shot.pictures[0].shape
+    flows = [*shot.flows, shot.flows[-1] if shot.flows else np.zeros((*shape, 2), np.float32)]
+    gaps = np.diff(shot.times).tolist()
+    # A codec's keyframe changes one step of a still scene; an animal changes several.
+    evidence = foreground(shot) if shot.moving_steps >= LEAST_SIGHTINGS else [np.zeros(shape, np.float32)] * len(flows)
+    return map(Field, evidence, flows, [*gaps, gaps[-1] if gaps else 1])
 
 
-def _velocities(shot: Shot, step: int, regions: Regions) -> np.ndarray:
-    """Each region's mean velocity across the picture."""
-    velocities = np.zeros((len(regions.boxes), 2))
-    if step < len(shot.flows):
-        for region, (x, y, width, height) in enumerate(regions.boxes.astype(int)):
-            window = np.s_[y : y + height, x : x + width]
-            mask = (regions.labels[window] == region + 1).view(np.uint8)
-            velocities[region] = np.array(cv2.mean(shot.flows[step][window], mask))[:2]
-        velocities /= shot.times[step + 1] - shot.times[step]
-    return velocities
+def _moves(
+    follower: PointFollower, objects: dict[int, Region], field: Field, before: np.ndarray, after: np.ndarray
+) -> np.ndarray:
+    moves = flow_at(field.flow, follower.points)
+    for identity, region in objects.items():
+        if region.box[2:].max() <= closeup.LARGEST and (own := follower.owners == identity).any():
+            shift = region.velocity * field.seconds
+            moves[own] = closeup.closeup_moves(before, after, region.box, shift, follower.points[own])
+    return moves

@@ -8,6 +8,7 @@ from bioviewer.errors import SettingsError
 from bioviewer.gui.actions import dialogs
 from bioviewer.gui.actions.command import Command, Menu
 from bioviewer.gui.actions.files import usual_folder
+from bioviewer.gui.models.display import Switch
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.wording import METHODS
 from bioviewer.settings import LearnedSettings, Settings, Stage
@@ -51,6 +52,26 @@ def commands(session: Session, window: QWidget) -> Menu:
         ),
         None,
         Command(
+            "ignore",
+            "Draw a region to ignore",
+            partial(_start_ignoring, session),
+            ("Shift+N",),
+            "selection-off",
+            tip="Draw a region in which nothing is detected",
+            enabled=lambda: session.video,
+            checked=lambda: Switch.DRAWING in session.display and Switch.IGNORING in session.display,
+        ),
+        Command(
+            "ignore_in_folder",
+            "Ignore these regions in the whole folder",
+            session.ignoring.share_with_folder,
+            enabled=lambda: any(region.video for region in session.ignoring.regions),
+        ),
+        Command(
+            "stop_ignoring", "Remove these regions", session.ignoring.clear, enabled=lambda: session.ignoring.regions
+        ),
+        None,
+        Command(
             "reset_settings",
             "Reset to defaults",
             partial(_reset, session),
@@ -85,6 +106,13 @@ def _choose_method(session: Session, window: QWidget, method: str, _: bool) -> N
 def _choose_model(session: Session, window: QWidget) -> None:
     if path := dialogs.ask_to_open(window, "A model from `bioviewer train`", usual_folder(session), "Models (*.npz)"):
         session.detections.use(LearnedSettings(model=str(path)))
+
+
+def _start_ignoring(session: Session, on: bool) -> None:
+    session.display.set(Switch.IGNORING, on)
+    session.display.set(Switch.DRAWING, on)
+    if on:
+        session.notice.emit("Drag over what should be ignored. The Detect menu can extend it to the whole folder.")
 
 
 def _reset(session: Session) -> None:

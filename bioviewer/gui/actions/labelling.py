@@ -11,7 +11,7 @@ from bioviewer.gui.models.session import Session
 from bioviewer.gui.wording import CATEGORIES
 from bioviewer.labels import edits
 from bioviewer.labels.model import Origin, Track
-from bioviewer.labels.vocabulary import Category
+from bioviewer.vocabulary import Category
 
 
 def commands(session: Session, window: QWidget) -> Menu:
@@ -47,7 +47,7 @@ def commands(session: Session, window: QWidget) -> Menu:
             "vector-square-plus",
             tip="Draw a new box",
             enabled=can_label,
-            checked=lambda: Switch.DRAWING in session.display,
+            checked=lambda: Switch.DRAWING in session.display and Switch.IGNORING not in session.display,
         ),
         Command(
             "accept",
@@ -129,6 +129,7 @@ def _start_drawing(session: Session, on: bool) -> None:
         session.labelling.select(None)
         session.display.set(Switch.LABELS, True)
         session.notice.emit("Drag a box on the picture. Keys 1 to 6 give its category.")
+    session.display.set(Switch.IGNORING, False)
     session.display.set(Switch.DRAWING, on)
 
 
@@ -159,9 +160,11 @@ def _accept(session: Session) -> None:
     tracks = [detections.selected] if detections.selected else found.track[here[np.argsort(-scores.score[here])]]
     for track in tracks:
         rows = found.rows_of(int(track))
+        if rows.start == rows.stop:
+            continue
         keyframes = edits.few_keyframes(found.frame[rows], found.box[rows], Origin.ACCEPTED)
-        if keyframes and all(label.keyframes != tuple(keyframes) for label in labelling.labels.tracks):
-            category = Category.BIO_LOCOMOTION if scores.detected[rows].any() else labelling.category
+        if all(label.keyframes != tuple(keyframes) for label in labelling.labels.tracks):
+            category = detections.analysis.suggested_category(int(track), scores) or labelling.category
             labelling.add("accept detection", category, keyframes)
             session.display.set(Switch.LABELS, True)
             session.notice.emit(f"Accepted object #{track}, with {len(keyframes)} keyframes.")

@@ -55,6 +55,7 @@ class EvaluationPanel(QWidget):
         self.table.clicked.connect(self._visit)
         self._model.changed.connect(self._show)
         session.labelling.saved.connect(self._keep_up)
+        session.ignoring.changed.connect(self._keep_up)
         session.detections.reanalysed.connect(self._keep_up)
         self._show()
 

@@ -1,5 +1,6 @@
 """The analysis of the open video, its settings and its scores."""
 
+from dataclasses import replace
 from threading import Event
 from typing import Any
 
@@ -13,6 +14,7 @@ from bioviewer.detection.scores import Scores
 from bioviewer.gui.background import Background, Post
 from bioviewer.settings import MethodSettings, ReportSettings, Settings, Stage
 from bioviewer.video import Video
+from bioviewer.vocabulary import Category
 
 SLOW_STAGES = (Stage.TRACKING, Stage.PIECES, Stage.MEASURES)
 
@@ -43,6 +45,7 @@ class Detections(QObject):
         self.best_scores = np.empty(0)
         """The highest score of each track, at its number less one."""
         self._video: Video | None = None
+        self._ignored = np.empty((0, 4))
         self._analysed_with: MethodSettings = self.settings
         self._background = Background(self)
 
@@ -109,6 +112,10 @@ class Detections(QObject):
         self.settings = self.settings_of[self.settings.method] = self.settings.changed(**values)
         self._rescore()
 
+    def ignore(self, regions: np.ndarray) -> None:
+        self._ignored = regions
+        self._take(self.analysis)
+
     def select(self, track: int | None) -> None:
         if track != self.selected:
             self.selected = track
@@ -126,6 +133,13 @@ class Detections(QObject):
         rows = self.rows_at(frame)
         own = rows[self.analysis.candidates.track[rows] == self.selected] if self.analysis else rows
         return int(own[0]) if len(own) else None
+
+    @property
+    def suggestion(self) -> Category | None:
+        """For the selected object."""
+        if self.analysis and self.selected and self.selected <= len(self.best_scores):
+            return self.analysis.suggested_category(self.selected, self.scores)
+        return None
 
     def onsets(self) -> np.ndarray:
         """The rows where a detection begins, in order of frame."""
@@ -145,7 +159,7 @@ class Detections(QObject):
         self.failed.emit(str(error))
 
     def _take(self, analysis: Analysis | None) -> None:
-        self.analysis = analysis
+        self.analysis = analysis and replace(analysis, candidates=analysis.candidates.ignoring(self._ignored))
         self._score()
         self.analysis_changed.emit()
         self.scores_changed.emit()

@@ -17,6 +17,8 @@ class Switch(Enum):
     STABILISED = "stabilised"
     CONFIDENCE = "confidence"
     DRAWING = "drawing"
+    IGNORING = "ignoring"
+    """The box being drawn is a region to ignore, not a label."""
 
 
 class Display(QObject):

@@ -1,14 +1,15 @@
 """The open video's labels, with undo and autosave. Nothing here knows of thresholds."""
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtGui import QUndoStack
 
 from bioviewer.errors import LabelError
+from bioviewer.gui.models.undo import Change
 from bioviewer.labels import edits
 from bioviewer.labels.model import Keyframe, Labels, Track
 from bioviewer.labels.storage import LabelStore
-from bioviewer.labels.vocabulary import Category
 from bioviewer.video import Video
+from bioviewer.vocabulary import Category
 
 AUTOSAVE_MS = 400
 RETRY_MS = 5000
@@ -54,7 +55,7 @@ class Labelling(QObject):
 
     def edit(self, title: str, labels: Labels) -> None:
         if self.labels and labels != self.labels:
-            self.undo_stack.push(_Edit(title, self, self.labels, labels))
+            self.undo_stack.push(Change(title, self.restore, self.labels, labels))
 
     def add(self, title: str, category: Category, keyframes: list[Keyframe]) -> None:
         if self.labels:
@@ -89,15 +90,3 @@ class Labelling(QObject):
             if theirs:
                 self.problem.emit(f"Someone else changed this video's labels. Their version is kept as {theirs}.")
         return True
-
-
-class _Edit(QUndoCommand):
-    def __init__(self, title: str, labelling: Labelling, before: Labels, after: Labels) -> None:
-        super().__init__(title)
-        self._labelling, self._before, self._after = labelling, before, after
-
-    def redo(self) -> None:
-        self._labelling.restore(self._after)
-
-    def undo(self) -> None:
-        self._labelling.restore(self._before)

@@ -12,6 +12,7 @@ from bioviewer.gui.background import Background
 from bioviewer.gui.models.detections import Detections
 from bioviewer.gui.models.display import Display, Switch
 from bioviewer.gui.models.evaluating import Evaluating
+from bioviewer.gui.models.ignoring import Ignoring
 from bioviewer.gui.models.labelling import Labelling
 from bioviewer.gui.models.playback import Playback
 from bioviewer.scenes.demo import demo_path, demo_video
@@ -37,12 +38,14 @@ class Session(QObject):
         self.playback = Playback(self)
         self.detections = Detections(self)
         self.labelling = Labelling(self)
+        self.ignoring = Ignoring(self.labelling.undo_stack, self)
+        self.ignoring.changed.connect(self._ignore)
         self.display = Display(self)
         self.evaluating = Evaluating(self.detections, self)
         self._opening = Background(self)
         self._jobs: list[Background] = []
         self.detections.analysis_changed.connect(lambda: self.playback.change(analysis=self.detections.analysis))
-        for signal in (self.playback.failed, self.detections.failed, self.labelling.problem):
+        for signal in (self.playback.failed, self.detections.failed, self.labelling.problem, self.ignoring.problem):
             signal.connect(self.problem)
 
     @property
@@ -78,6 +81,8 @@ class Session(QObject):
         self.detections.set_video(video)
         self.video_changed.emit()
         self.labelling.set_video(video)
+        self.ignoring.set_video(video)
+        self._ignore()
 
     def visit(self, video: Video, frame: int, track: int | None) -> None:
         if not self.video or video.path != self.video.path:
@@ -104,6 +109,10 @@ class Session(QObject):
         self.evaluating.close()
         for job in (self._opening, *self._jobs):
             job.wait()
+
+    def _ignore(self) -> None:
+        if self.video:
+            self.detections.ignore(self.ignoring.project.ignored_boxes(self.video))
 
     def _fail(self, error: Exception) -> None:
         self._set_busy("")

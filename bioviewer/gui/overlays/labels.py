@@ -48,4 +48,5 @@ def paint_labels(canvas: Canvas, dragged: Box | None) -> None:
                 square.moveCenter(canvas.to_screen.map(handle_point(box, handle)))
                 canvas.painter.drawRect(square)
     if dragged and not selected:
-        canvas.outline(dragged, QPen(QColor(theme.CATEGORY_COLOURS[labelling.category]), 2))
+        is_label = Switch.IGNORING not in canvas.session.display
+        canvas.outline(dragged, QPen(QColor(theme.CATEGORY_COLOURS[labelling.category] if is_label else "white"), 2))

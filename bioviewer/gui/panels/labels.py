@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QAction, QColor
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from bioviewer.gui import theme
 from bioviewer.gui.models.display import Switch
@@ -25,6 +25,9 @@ class LabelsPanel(QWidget):
         self.tracks.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.tracks.setIconSize(QSize(16, 16))
         self.camera = choice(["Not labelled", *CAMERA_MOTIONS.values()], "How the camera moves in this video")
+        self.suggestion = QPushButton()
+        self.suggestion.setToolTip("The engine's reading of the camera's motion; it is not a label until you accept it")
+        self.suggestion.clicked.connect(self._accept_suggestion)
         self._status = text(role="muted", wrap=True)
 
         layout = QVBoxLayout(self)
@@ -47,6 +50,8 @@ class LabelsPanel(QWidget):
         layout.addLayout(row(*(button(actions[name], with_text=True) for name in ("checked", "all_checked")), None))
         layout.addSpacing(8)
         layout.addLayout(row(text("Camera motion", "heading"), None, self.camera))
+        layout.addSpacing(4)
+        layout.addWidget(self.suggestion)
         layout.addSpacing(8)
         layout.addWidget(self._status)
 
@@ -54,6 +59,7 @@ class LabelsPanel(QWidget):
         self.camera.activated.connect(self._set_camera)
         labelling.changed.connect(self._show)
         labelling.selection_changed.connect(self._show_selection)
+        session.detections.analysis_changed.connect(self._show_suggestion)
         labelling.saved.connect(self._show_status)
 
     def _show(self) -> None:
@@ -68,6 +74,17 @@ class LabelsPanel(QWidget):
         self.camera.setCurrentIndex(MOTIONS.index(labels.camera_motion if labels else None))
         self._show_selection()
         self._show_status()
+        self._show_suggestion()
+
+    def _show_suggestion(self) -> None:
+        analysis, labels = self._session.detections.analysis, self._labelling.labels
+        motion = analysis.suggested_camera_motion if analysis and labels and not labels.camera_motion else None
+        self.suggestion.setText(f"Accept suggestion: {CAMERA_MOTIONS[motion].lower()}" if motion else "")
+        self.suggestion.setVisible(bool(motion))
+
+    def _accept_suggestion(self) -> None:
+        if analysis := self._session.detections.analysis:
+            self._set_camera(MOTIONS.index(analysis.suggested_camera_motion))
 
     def _show_selection(self) -> None:
         labels, selected = self._labelling.labels, self._labelling.selected

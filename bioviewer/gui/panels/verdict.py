@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QWidget
 from bioviewer.detection.explanation import CONVINCING, explain
 from bioviewer.gui import theme
 from bioviewer.gui.models.session import Session
-from bioviewer.gui.wording import MEASURES
+from bioviewer.gui.wording import CATEGORIES, MEASURES
+from bioviewer.vocabulary import Category
 
 PADDING = 10
 BAR_HEIGHT = 5
@@ -19,11 +20,12 @@ class Verdict(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__(toolTip="The bars are the measures' confidences. Their product is the score.")
-        self.setMinimumSize(250, 110)
+        self.setMinimumSize(250, 124)
         self._session = session
+        self._suggestion: Category | None = None
         session.playback.frame_shown.connect(self._update_if_selected)
         for signal in (session.detections.scores_changed, session.detections.selection_changed):
-            signal.connect(self.update)
+            signal.connect(self._suggest)
 
     @property
     def sentence(self) -> str:
@@ -34,6 +36,10 @@ class Verdict(QWidget):
         if detections.selected:
             return "It is not in this frame."
         return "Click an object in the picture, on a curve or in the list to see why it is or is not detected."
+
+    def _suggest(self) -> None:
+        self._suggestion = self._session.detections.suggestion
+        self.update()
 
     def _update_if_selected(self) -> None:
         if self._session.detections.selected:
@@ -52,6 +58,10 @@ class Verdict(QWidget):
             if (row := detections.selected_row(self._session.playback.frame)) is not None and detections.scores:
                 title += f"  ·  score {detections.scores.score[row]:.2f}"
                 self._draw_bars(painter, area, row)
+            if suggestion := self._suggestion:
+                painter.setPen(QColor(colours.muted))
+                words = f"Suggested: {CATEGORIES[suggestion].name.lower()}. Press A to accept."
+                painter.drawText(area.adjusted(0, area.height() - 2 * line - 14, 0, 0), WRAPPED, words)
             font = painter.font()
             font.setBold(True)
             painter.setFont(font)

@@ -69,9 +69,12 @@ class BoxDrag:
 
     def finish(self) -> None:
         labelling = self.session.labelling
-        if not self.box or not labelling.labels:
+        if self.box and self.is_new and Switch.IGNORING in self.session.display:
+            self.session.ignoring.add(self.box)
+            self.session.display.set(Switch.DRAWING, False)
+        elif not self.box or not labelling.labels:
             return
-        if self.is_new:
+        elif self.is_new:
             labelling.add("draw box", labelling.category, [Keyframe(frame=self.frame, box=self.box)])
             self.session.display.set(Switch.DRAWING, False)
         elif track := labelling.selected:

@@ -11,6 +11,7 @@ from bioviewer.gui import theme
 from bioviewer.gui.models.display import Switch
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.overlays.canvas import Canvas, mapped
+from bioviewer.gui.overlays.ignored import paint_ignored
 from bioviewer.gui.overlays.labels import paint_labels, shown_labels
 from bioviewer.gui.overlays.objects import paint_objects, shown_rows
 from bioviewer.gui.overlays.pruned import paint_pruned
@@ -18,7 +19,7 @@ from bioviewer.gui.overlays.trails import paint_trails
 from bioviewer.gui.picture.box_drag import INSIDE, BoxDrag
 from bioviewer.gui.picture.viewport import Viewport
 
-OVERLAYS = (paint_trails, paint_objects, paint_pruned)
+OVERLAYS = (paint_ignored, paint_trails, paint_objects, paint_pruned)
 TRAIL_REACH = 8  # pixels
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from bioviewer.files import write_text
 from bioviewer.labels.model import Labels
-from bioviewer.labels.vocabulary import Category
 from bioviewer.video import Video
 from bioviewer.video.writing import write_image
+from bioviewer.vocabulary import Category
 
 
 def write(labels: Labels, video: Video, path: Path) -> None:
