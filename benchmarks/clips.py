@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
@@ -17,6 +17,11 @@ from bioviewer import open_video, write_detections
 from bioviewer.analysis.labelled import Labelled
 from bioviewer.evaluation.truth import Truth
 from bioviewer.vocabulary import Category
+
+
+@dataclass(frozen=True)
+class Clip(Labelled):
+    category: Category
 
 
 def read_clips(folder):
@@ -35,7 +40,7 @@ def read_clips(folder):
             category=np.full(len(rows), category.number),
             ignored=(rows[:, 5] > 0) & (category is Category.BIO_LOCOMOTION),
         )
-        clips.append(Labelled(name, video, truth))
+        clips.append(Clip(name, video, truth, category))
     return clips
 
 

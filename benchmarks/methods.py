@@ -16,6 +16,7 @@ from scenes import rendered_comparisons
 
 from bioviewer import LearnedSettings, Measure, ReportSettings, Settings, analyse, train
 from bioviewer.analysis.batch import in_parallel
+from bioviewer.detection.scores import confidence, score
 from bioviewer.evaluation import calibration, tables
 from bioviewer.evaluation.comparison import compare
 from bioviewer.evaluation.judging import Judgement
@@ -23,6 +24,9 @@ from bioviewer.evaluation.judging import Judgement
 FIGURES = ["ap@0.1", "ap@0.3", "ap@0.5", "report_ap@0.3", "clip_auc", "clip_recall", "clip_false_alarms"]
 # The shipped thresholds have seen these clips, so a fair fit must not start from them.
 NEUTRAL = Settings(**{f"{m}_tau": 0.2 for m in Measure}, **{f"{m}_k": 20 for m in Measure})
+# Few of the clips show anything moving on the spot, so a fit would all but drop Λ. It stays as set.
+FIXED = {name: getattr(Settings(), name) for name in ("locomotion_tau", "locomotion_k")}
+NEUTRAL = NEUTRAL.changed(**FIXED)
 LEARNED_FOLDS = 3
 TUNING_SEEDS = (0,)
 
@@ -56,20 +60,53 @@ def with_best_guess(comparison):
     return compare(comparison.name, found, guess)
 
 
-def judge_thresholds(clips, shipped, start, scratch, show):
+def sustained(comparison, settings, fps):
+    """The score that half a second's worth of a clip's frames reach."""
+    best = np.zeros(len(comparison.truth.checked))
+    np.maximum.at(best, comparison.candidates.frame, score(comparison.candidates, settings).score)
+    return np.sort(best)[-round(fps / 2)]
+
+
+def fit_default(clips, comparisons, rendered):
+    """τ and k by likelihood; then τ_B for the most clips found less false alarms, smoothed against luck."""
+    examples = [c if c.truth.checked.any() else with_best_guess(c) for c in comparisons]
+    fitted = calibration.fit(examples + rendered, NEUTRAL, fixed=FIXED)
+    peaks = np.array([sustained(c, fitted, clip.video.fps) for clip, c in zip(clips, comparisons, strict=True)])
+    has_animal, taus = np.array([c.truth.is_target.any() for c in examples]), np.arange(1, 100) / 100
+    flagged = confidence(peaks[:, None], taus, 20)
+    return fitted.changed(
+        detection_tau=taus[np.argmax(flagged[has_animal].mean(axis=0) - flagged[~has_animal].mean(axis=0))]
+    )
+
+
+def judge_thresholds(clips, shipped, scratch, show):
     analyses, rate = run(clips, shipped)
     show(f"{shipped.method}, as shipped", analyses, None, rate)
     comparisons = [compare(clip.name, analyses[clip.name].candidates, clip.truth) for clip in clips]
-    examples = [with_best_guess(c) if not c.truth.checked.any() else c for c in comparisons]
-    extra = rendered_comparisons(scratch, TUNING_SEEDS) if shipped.method == "default" else []
-    folds = calibration.folds_of(examples)
-    fits = [
-        calibration.fit([e for e, f in zip(examples, folds, strict=True) if f != fold] + extra, start)
-        for fold in range(calibration.FOLDS)
-    ]
-    show(f"{shipped.method}, calibrated by clip", analyses, [fits[fold] for fold in folds], rate)
-    print("Fitted on all clips:", calibration.fit(examples + extra, start), file=sys.stderr)
+    if shipped.method == "default":
+        rendered, folds = rendered_comparisons(scratch, TUNING_SEEDS), calibration.folds_of(comparisons)
+        kept = [np.flatnonzero(folds != fold) for fold in range(calibration.FOLDS)]
+        fits = [fit_default([clips[n] for n in rows], [comparisons[n] for n in rows], rendered) for rows in kept]
+        held_out = [fits[fold] for fold in folds]
+        print("Fitted on all clips:", fit_default(clips, comparisons, rendered), file=sys.stderr)
+        print_categories(clips, analyses)
+    else:
+        held_out = calibration.cross_fit(comparisons, shipped)
+    show(f"{shipped.method}, calibrated by clip", analyses, held_out, rate)
     return Judgement(comparisons, shipped)
+
+
+def print_categories(clips, analyses):
+    """Whether the suggestion for each clip's most evident object is the clip's category."""
+    right = []
+    for clip in clips:
+        found = analyses[clip.name].candidates
+        if len(found) and not clip.category.endswith("still"):
+            evident = np.bincount(
+                found.track, found.measures[:, Measure.SUPPORT.column] * found.box[:, 2:].prod(axis=1) ** 0.25
+            ).argmax()
+            right.append(analyses[clip.name].suggested_category(evident) == clip.category)
+    print(f"Category suggested rightly in {sum(right)} of {len(right)} clips", file=sys.stderr)
 
 
 def judge_learned(clips, scratch, show):
@@ -94,9 +131,9 @@ def main(folder, scorer, methods, scratch):
 
     clips, judgements = data.read_clips(folder), {}
     print_row("Method", *FIGURES, "fps")
-    for shipped, start in ((Settings(), NEUTRAL), (ReportSettings(), ReportSettings())):
+    for shipped in (Settings(), ReportSettings()):
         if shipped.method in methods:
-            judgements[shipped.method] = judge_thresholds(clips, shipped, start, scratch, show)
+            judgements[shipped.method] = judge_thresholds(clips, shipped, scratch, show)
     if "learned" in methods:
         judge_learned(clips, scratch, show)
     for row in [(ablation := tables.ablation(judgements)).header, *ablation.cells]:

@@ -29,9 +29,7 @@ def truth_of(scene):
     frames = np.repeat(np.arange(scene.frame_count), len(scene.actors))
     boxes = np.array([scene.box(actor, frame) for frame in range(scene.frame_count) for actor in scene.actors])
     categories = np.tile([actor.category.number for actor in scene.actors], scene.frame_count)
-    return Truth(
-        scene.size, np.ones(scene.frame_count, bool), frames, boxes + (0, 0, 1e-6, 1e-6), categories, frames < 0
-    )
+    return Truth(scene.size, np.ones(scene.frame_count, bool), frames, np.maximum(boxes, 1e-6), categories, frames < 0)
 
 
 def rendered_comparisons(folder, seeds):

@@ -119,20 +119,20 @@ class Settings(MethodSettings):
     factors = tuple(Measure)
     method: Literal["default"] = "default"
 
-    locomotion_tau: float = _tau(0.3)
-    locomotion_k: float = _k(12)
+    locomotion_tau: float = _tau(0.16)
+    locomotion_k: float = _k(20)
     locomotion_on: bool = True
-    oscillation_tau: float = _tau(0.2)
-    oscillation_k: float = _k(40)
+    oscillation_tau: float = _tau(0.22)
+    oscillation_k: float = _k(50)
     oscillation_on: bool = True
-    asymmetry_tau: float = _tau(0.05)
-    asymmetry_k: float = _k(30)
+    asymmetry_tau: float = _tau(0)
+    asymmetry_k: float = _k(15)
     asymmetry_on: bool = True
-    extrinsic_tau: float = _tau(0.4)
-    extrinsic_k: float = _k(20)
+    extrinsic_tau: float = _tau(0.44)
+    extrinsic_k: float = _k(22)
     extrinsic_on: bool = True
-    support_tau: float = _tau(0.25)
-    support_k: float = _k(14)
+    support_tau: float = _tau(0.22)
+    support_k: float = _k(27)
     support_on: bool = True
     horizontal_tau: float = _horizontal_tau()
 

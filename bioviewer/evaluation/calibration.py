@@ -1,6 +1,6 @@
 """Fit the thresholds to labels (§4.4), and test the fit on videos that it has not seen."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -73,7 +73,7 @@ def cross_fit(comparisons: Sequence[Comparison], start: MethodSettings) -> list[
     return [fits[fold] for fold in folds]
 
 
-def fit(comparisons: Sequence[Comparison], start: MethodSettings) -> MethodSettings:
+def fit(comparisons: Sequence[Comparison], start: MethodSettings, *, fixed: Collection[str] = ()) -> MethodSettings:
     """The τ and k under which S_B best predicts which candidates are biolocomotion, then τ_B for the best F1."""
     from scipy.optimize import minimize
 
@@ -100,6 +100,7 @@ def fit(comparisons: Sequence[Comparison], start: MethodSettings) -> MethodSetti
         return PULL * changes @ changes - weights @ np.log(chance), 2 * PULL * changes + gradient
 
     limits = np.array([(start.declaration(name).low, start.declaration(name).high) for name in names])
+    limits = np.where(np.isin(names, list(fixed))[:, None], first[:, None], limits)
     changes = minimize(loss, 0 * first, jac=True, bounds=(limits - first[:, None]) / units[:, None]).x
     fitted = np.clip((first + changes * units).round(3), *limits.T)
     settings = start.changed(**dict(zip(names, fitted.tolist(), strict=True)))

@@ -11,11 +11,13 @@ import numpy as np
 from bioviewer.files import replacing
 
 
-def write_video(path: Path, pictures: Iterable[np.ndarray], fps: float) -> None:
+def write_video(
+    path: Path, pictures: Iterable[np.ndarray], fps: float, *, crf: int = 18, keyframe_gap: int = 50
+) -> None:
     """Encode RGB pictures of one even size."""
     with replacing(path) as draft, av.open(str(draft), "w") as container:
         # One thread, so that the same pictures give the same bytes on every machine.
-        options = {"crf": "18", "preset": "veryfast", "g": "50", "threads": "1"}
+        options = {"crf": str(crf), "preset": "veryfast", "g": str(keyframe_gap), "threads": "1"}
         stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
         assert isinstance(stream, av.VideoStream)
         for number, picture in enumerate(pictures):

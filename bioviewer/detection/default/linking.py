@@ -40,7 +40,7 @@ class Linker:
         # An old track wins a close contest with one that a stray fragment began a moment ago.
         claims = np.where(overlaps > LEAST_OVERLAP, overlaps * [[1 + min(track.age, 1)] for track in tracks], 0)
         is_settled = np.array([track.is_settled for track in tracks])
-        is_new = ~claims.any(axis=0)
+        is_new = claims.max(axis=0) == 0
         free = set(range(len(regions)))
         while claims.any():
             which, best = map(int, np.unravel_index(claims.argmax(), claims.shape))
