@@ -24,8 +24,9 @@ from bioviewer.evaluation.judging import Judgement
 FIGURES = ["ap@0.1", "ap@0.3", "ap@0.5", "report_ap@0.3", "clip_auc", "clip_recall", "clip_false_alarms"]
 # The shipped thresholds have seen these clips, so a fair fit must not start from them.
 NEUTRAL = Settings(**{f"{m}_tau": 0.2 for m in Measure}, **{f"{m}_k": 20 for m in Measure})
-# Few of the clips show anything moving on the spot, so a fit would all but drop Λ. It stays as set.
-FIXED = {name: getattr(Settings(), name) for name in ("locomotion_tau", "locomotion_k")}
+# Few of the clips show anything moving on the spot, so a fit would all but drop Λ. It stays as set,
+# as does Ω's k: a sharper one suits these clips and fails on more compressed ones.
+FIXED = {name: getattr(Settings(), name) for name in ("locomotion_tau", "locomotion_k", "oscillation_k")}
 NEUTRAL = NEUTRAL.changed(**FIXED)
 LEARNED_FOLDS = 3
 TUNING_SEEDS = (0,)

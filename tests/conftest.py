@@ -36,7 +36,7 @@ def cold_cache(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def walk():
-    """A walker and a toy car, for long enough to span two chunks."""
+    """A walker and a toy car."""
     return Scene([actors.walker(250 + 440j, 90), actors.toy_car(800 + 130j, -90)], seconds=4, fps=25)
 
 

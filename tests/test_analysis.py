@@ -16,6 +16,11 @@ from bioviewer.analysis.methods import METHODS
 from bioviewer.video.writing import write_image, write_video
 
 
+@pytest.fixture(autouse=True)
+def two_chunks_in_the_walk(monkeypatch):
+    monkeypatch.setattr(chunks, "CHUNK_SECONDS", 2)
+
+
 @pytest.fixture
 def tracked(monkeypatch):
     """Grows by one whenever a chunk is tracked, rather than read from the cache."""
@@ -37,7 +42,7 @@ def test_chunks_cover_every_frame_once_and_stay_short(count, fps, seed, gop):
     )
     assert (plan[0].start, plan[-1].stop) == (0, count)
     assert all(a.stop == b.start and b.first < a.stop < a.end for a, b in pairwise(plan))
-    assert all(times[c.end - 1] - times[c.first] < 15 or c.end - c.first < 70 for c in plan)
+    assert all(times[c.end - 1] - times[c.first] < 4 * chunks.CHUNK_SECONDS or c.end - c.first < 70 for c in plan)
 
 
 def test_the_same_input_gives_the_same_output_cached_or_not(walk_file, cold_cache, tracked):
@@ -75,7 +80,8 @@ def test_results_come_early_and_tracks_keep_their_numbers(walk_file):
     shares, partials = [], []
     whole = analyse(walk_file, on_progress=shares.append, on_partial=partials.append)
     assert shares == sorted(shares) and shares[-1] == 1
-    early = partials[0]
+    preview, early = partials
+    assert preview.frames == 25 and preview.scores().detected.any()
     assert 0 < early.frames < whole.frames and "in the first" in early.summary(early.scores())
     known = whole.candidates.frame < early.frames
     assert np.array_equal(whole.candidates.track[known], early.candidates.track)

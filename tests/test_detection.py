@@ -9,8 +9,9 @@ from bioviewer import Measure, Settings, analyse, explain, load_labels, open_vid
 from bioviewer.boxes import iou
 from bioviewer.detection.default.cues import Cue, part_cues
 from bioviewer.detection.scores import confidence
-from bioviewer.scenes import actors
-from bioviewer.scenes.demo import demo_scene, demo_video
+from bioviewer.motion.flow import dense_flow
+from bioviewer.scenes import actors, animals, nuisances
+from bioviewer.scenes.demo import demo_scene, demo_video, true_camera_motion
 from bioviewer.scenes.scene import Camera, Scene
 from bioviewer.video.writing import write_video
 
@@ -36,6 +37,7 @@ def test_in_the_demo_all_five_are_found_and_only_the_walker_is_detected():
     for actor in scene.actors:
         rows = rows_on(analysis, scene, actor, 0.4)
         assert len(rows) >= 0.8 * scene.frame_count, actor.name
+        assert analysis.suggested_category(analysis.candidates.track[rows[0]]) == actor.category, actor.name
         reasons[actor.name] = explain(analysis.scores(), rows[len(rows) // 2])
     assert reasons["walker"].startswith("Detected: travels")
     assert "travels, but moves as one rigid piece" in reasons["toy car"]
@@ -48,6 +50,7 @@ def test_the_camera_is_measured_and_discounted(tmp_path, walk, camera):
     scene = replace(walk, camera=camera, seconds=2.4)
     analysis = analyse(scene.write(tmp_path / "scene.mp4"))
     assert_only_the_walker_is_detected(analysis, scene)
+    assert analysis.suggested_camera_motion == true_camera_motion(camera)
     turn, shift = analysis.camera_poses(0, scene.frame_count)[-1]
     for landmark in (300 + 200j, 700 + 400j):
         first, last = (a * landmark + b for a, b in map(scene.view, (0, scene.frame_count - 1)))
@@ -64,6 +67,50 @@ def test_walking_on_the_spot_is_not_locomotion(tmp_path):
     analysis = analyse(Scene([actors.walker(400 + 440j, speed=0)]).write(tmp_path / "treadmill.mp4"))
     assert len(analysis.candidates) > 60
     assert not analysis.scores().detected.any()
+
+
+HARD_CASES = {
+    "a bare mouse in a bare arena": Scene([animals.mouse(250 + 150j, 80 + 20j)], bare=(190, 190, 186)),
+    "slow and large": Scene([animals.quadruped(420 + 520j, 30, 640)], seconds=4),
+    "coming closer": Scene([actors.approaching(480 + 440j)]),
+    "behind a post": Scene([animals.quadruped(300 + 470j), nuisances.post(440 + 560j)]),
+    "beside foliage": Scene([actors.walker(300 + 470j), nuisances.foliage(800 + 130j)]),
+    "beside water": Scene([actors.walker(300 + 470j)], effects=[nuisances.water]),
+    "in changing light": Scene([actors.walker(300 + 470j)], effects=[nuisances.shadows, nuisances.flicker]),
+    "under a clock, shaken": Scene([actors.walker(300 + 470j)], camera=Camera(shake=6), effects=[nuisances.clock]),
+    "in repeated frames": Scene([actors.walker(300 + 470j)], repeats=3),
+}
+
+
+@pytest.mark.parametrize("name", HARD_CASES)
+def test_the_animal_alone_is_detected(tmp_path, name):
+    scene = HARD_CASES[name]
+    analysis = analyse(scene.write(tmp_path / "scene.mp4"))
+    detected = np.flatnonzero(analysis.scores().detected)
+    right = np.intersect1d(detected, rows_on(analysis, scene, scene.actors[0]))
+    assert len(right) >= 0.8 * max(scene.frame_count, len(detected))
+
+
+def test_walkers_keep_their_identities_as_they_cross(tmp_path):
+    scene = Scene([actors.walker(330 + 470j, 85), actors.walker(640 + 490j, -85, 180, seed=7)], seconds=4)
+    analysis = analyse(scene.write(tmp_path / "crossing.mp4"))
+    found = analysis.candidates
+    for actor in scene.actors:
+        rows = rows_on(analysis, scene, actor)
+        assert len(set(found.track[rows[np.abs(found.frame[rows] - 55) > 20]])) == 1
+        assert len(set(found.frame[rows])) > 0.9 * scene.frame_count
+
+
+def test_a_still_scene_costs_no_flow_and_a_visit_is_not_missed(tmp_path, monkeypatch, walk):
+    flows, empty = [], replace(walk, actors=[]).picture(0)
+    monkeypatch.setattr("bioviewer.motion.shots.dense_flow", lambda *pair: flows.append(1) or dense_flow(*pair))
+    write_video(
+        tmp_path / "visit.mp4", [empty] * 450 + [walk.picture(frame) for frame in range(50)] + [empty] * 100, 25
+    )
+    analysis = analyse(tmp_path / "visit.mp4", cache=False)
+    detected = analysis.candidates.frame[analysis.scores().detected]
+    assert len(detected) > 40 and 445 <= detected.min() < detected.max() <= 505
+    assert len(flows) < 80
 
 
 def test_a_moving_camera_alone_finds_nothing(tmp_path):

@@ -1,6 +1,7 @@
 import csv
 import errno
 import os
+import shutil
 from pathlib import Path
 
 import cv2
@@ -15,6 +16,7 @@ from bioviewer import LabelError, export_labels, load_labels, open_video
 from bioviewer.boxes import iou
 from bioviewer.labels import edits, storage
 from bioviewer.labels.model import Keyframe, Labels, Origin, Track
+from bioviewer.labels.project import load_project
 from bioviewer.labels.storage import LabelStore, read_labels
 from bioviewer.vocabulary import CameraMotion, Category
 
@@ -164,3 +166,10 @@ def test_pycocotools_reads_our_boxes_on_the_right_pictures(video, labels, tmp_pa
         frame = number_of(cv2.imread(str(tmp_path / coco.imgs[annotation["image_id"]]["file_name"])))
         assert tuple(annotation["bbox"]) == labels.tracks[0].at(frame).box
         assert coco.cats[annotation["category_id"]]["name"] == "nonbio-locomotion"
+
+
+def test_a_version_1_project_file_opens_whole(video):
+    shutil.copy(VERSION_1.with_name("project-v1.json"), video.path.with_name("bioviewer-project.json"))
+    project = load_project(video.path.parent)
+    assert len(project.ignored_regions) == 2
+    assert project.ignored_boxes(video).tolist() == [[64, 0, 64, 24]]

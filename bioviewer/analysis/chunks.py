@@ -1,13 +1,12 @@
 """The chunk: the unit of work and of caching. Its bounds depend on the video alone."""
 
 from dataclasses import dataclass
-from itertools import chain, repeat
 
 import numpy as np
 
 from bioviewer.video import Video
 
-OPENING_SECONDS = (1.5, 4.5)  # short, so that the first results come soon
+PREVIEW_SECONDS = 1.0
 CHUNK_SECONDS = 8.0
 MARGIN_SECONDS = 0.5
 LEAST_FRAMES = 24
@@ -27,8 +26,8 @@ class Chunk:
 def plan_chunks(video: Video) -> list[Chunk]:
     times, count = video.times, video.frame_count
     chunks, first, start = list[Chunk](), 0, 0
-    for seconds in chain(OPENING_SECONDS, repeat(CHUNK_SECONDS)):
-        stop = max(int(np.searchsorted(times, times[start] + seconds)), start + LEAST_FRAMES)
+    while True:
+        stop = max(int(np.searchsorted(times, times[start] + CHUNK_SECONDS)), start + LEAST_FRAMES)
         next_first = _reach(times, min(stop, count - 1), -1)
         # Starting anywhere else means decoding, unseen, all the way from the keyframe before.
         near = video.seek_points[
@@ -38,7 +37,7 @@ def plan_chunks(video: Video) -> list[Chunk]:
                 )
             )
         ]
-        if seconds == CHUNK_SECONDS and len(near := near[near > start]):
+        if len(near := near[near > start]):
             next_first = int(near[np.abs(near - next_first).argmin()])
             stop = _reach(times, next_first, 1)
         if stop + LEAST_MARGIN >= count or times[-1] - times[stop] < 2 * MARGIN_SECONDS:
@@ -46,6 +45,12 @@ def plan_chunks(video: Video) -> list[Chunk]:
         chunks.append(Chunk(first, start, stop, _reach(times, stop, 1)))
         first, start = next_first, stop
     return [*chunks, Chunk(first, start, count, count)]
+
+
+def preview_chunk(video: Video) -> Chunk | None:
+    """The opening moment, to show while the first chunk is at work; None if that would save little."""
+    stop = max(int(np.searchsorted(video.times, PREVIEW_SECONDS)), LEAST_FRAMES)
+    return Chunk(0, 0, stop, stop) if 2 * stop < video.frame_count else None
 
 
 def _reach(times: np.ndarray, frame: int, direction: int) -> int:

@@ -52,7 +52,7 @@ class ChunkJob:
 
     def tracked(self, reached: Callable[[int], None] = lambda _: None) -> Tracked:
         if (tracked := self.cache.load(Tracked, self._key(), record=self.method.record)) is None:
-            # Someone is waiting for the first chunk, so it may have every core.
+            # Someone may be waiting for a video's start, so that may have every core.
             with self.video.reader(threads=1 if self.chunk.start else 0) as reader:
                 footage = Footage(self.video, range(self.chunk.first, self.chunk.end), reader, reached)
                 tracked = Tracked(self.method.track(footage, self.settings), reader.damaged)

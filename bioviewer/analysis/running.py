@@ -5,9 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 from threading import Event
 
+import numpy as np
+
 from bioviewer import video as videos
 from bioviewer.analysis.cache import Cache
-from bioviewer.analysis.chunks import plan_chunks
+from bioviewer.analysis.chunks import plan_chunks, preview_chunk
 from bioviewer.analysis.jobs import ChunkJob
 from bioviewer.analysis.result import Analysis
 from bioviewer.analysis.stitching import Stitcher
@@ -54,28 +56,39 @@ def analyse(
     settings, store = settings or Settings(), Cache(keep=cache)
     if isinstance(settings, LearnedSettings):
         Model.load(Path(settings.model))  # to refuse a bad file before the slow work
+    ignored, cancel = load_project(video.path.parent).ignored_boxes(video), cancel or Event()
+    if on_partial and (preview := preview_chunk(video)):
+        on_partial(_run([ChunkJob(video, settings, preview, store)], ignored, cancel))
     jobs = [ChunkJob(video, settings, chunk, store) for chunk in plan_chunks(video)]
-    ignored = load_project(video.path.parent).ignored_boxes(video)
+    return _run(jobs, ignored, cancel, on_progress, on_partial)
+
+
+def _run(
+    jobs: list[ChunkJob],
+    ignored: np.ndarray,
+    cancel: Event,
+    on_progress: Callable[[float], None] | None = None,
+    on_partial: Callable[[Analysis], None] | None = None,
+) -> Analysis:
+    video, settings, method = jobs[0].video, jobs[0].settings, jobs[0].method
     stitcher, trails = Stitcher(), TrailSource(jobs)
 
     def result() -> Analysis:
-        candidates = jobs[0].method.measure(stitcher.rows(), video, settings).ignoring(ignored)
-        incomplete = video.incomplete or stitcher.damaged
         return Analysis(
             video,
             settings,
-            candidates,
-            stitcher.frames,
-            incomplete,
-            stitcher.cuts(),
-            stitcher.windows(),
-            stitcher.camera_steps(),
-            trails,
-            list(stitcher.tracks_of_objects),
+            candidates=method.measure(stitcher.rows(), video, settings).ignoring(ignored),
+            frames=stitcher.frames,
+            incomplete=video.incomplete or stitcher.damaged,
+            cuts=stitcher.cuts(),
+            windows=stitcher.windows(),
+            camera_steps=stitcher.camera_steps(),
+            _trails=trails,
+            _tracks_of_objects=list(stitcher.tracks_of_objects),
         )
 
     next_report = 0.0
-    for job, answer in zip(jobs, run_in_order(jobs, ChunkJob.answer, on_progress, cancel or Event()), strict=True):
+    for job, answer in zip(jobs, run_in_order(jobs, ChunkJob.answer, on_progress, cancel), strict=True):
         stitcher.add(job.chunk, answer.pieces, answer.damaged)
         if on_partial and job is not jobs[-1] and (began := time.monotonic()) >= next_report:
             on_partial(result())

@@ -11,6 +11,7 @@ STRIDE = 7
 SPARSE = (slice(STRIDE // 2, None, STRIDE),) * 2
 BARE = 0.15  # of `texture`: no more than a sensor's noise gives
 BARE_WEIGHT = 0.03
+MOSTLY = 0.85
 HYPOTHESES = 32
 REFITS = 5
 # Pulls the higher terms to zero where the background is too bare to fix them.
@@ -71,10 +72,8 @@ class CameraFitter:
 
     def fit(self, flow: np.ndarray, textured: np.ndarray) -> np.ndarray:
         """The (6, 2) coefficients of the background's flow."""
-        terms, moves = self._terms, flow[SPARSE].reshape(-1, 2)
-        # Bare ground cannot show motion, but where nothing else is in view it is the best guess that there is none.
-        moves = moves * (textured > BARE)[:, None]
-        weights = np.maximum(textured, BARE_WEIGHT) * self._outwardness * self._was_background
+        terms, (moves, weights) = self._terms, _trusted(flow[SPARSE].reshape(-1, 2), textured)
+        weights = weights * self._outwardness * self._was_background
         tolerance = 0.15 + 0.03 * float(np.median(length(moves)))
         errors = self._best_affine_errors(moves, weights, tolerance)
         for _ in range(REFITS):
@@ -99,9 +98,20 @@ class CameraFitter:
         return errors[np.argmin(np.log1p((errors / tolerance) ** 2) @ weights)]
 
 
+def _trusted(values: np.ndarray, textured: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Motion at the `SPARSE` points, and the weight of each.
+
+    In an arena or against the sky only the animal has texture. The best guess then is that the bare rest is still.
+    """
+    is_bare = textured < BARE
+    if is_bare.mean() < MOSTLY:
+        return values, textured + 1e-4
+    return np.ascontiguousarray((values.T * ~is_bare).T), np.maximum(textured, BARE_WEIGHT)
+
+
 def background_speed(speed: np.ndarray, textured: np.ndarray) -> float:
-    """The typical value of a map of speeds where it can be trusted, counting bare ground as still."""
-    return weighted_median(speed[SPARSE].ravel() * (textured > BARE), np.maximum(textured, BARE_WEIGHT))
+    """The typical value of a map of speeds, where it can be trusted."""
+    return weighted_median(*_trusted(speed[SPARSE].ravel(), textured))
 
 
 def weighted_median(values: np.ndarray, weights: np.ndarray) -> float:

@@ -112,3 +112,15 @@ def test_exports(user, file_dialog, tmp_path):
     assert len((tmp_path / "labels.csv").read_text().splitlines()) == 101
     assert len(json.loads((tmp_path / "coco.json").read_text())["annotations"]) == 100
     assert len((tmp_path / "found.csv").read_text().splitlines()) > 200
+
+
+def test_suggestions_become_labels_only_when_accepted(user, walk):
+    panel = user.workspace.labels
+    user.workspace.docks["Labels"].raise_()
+    assert panel.suggestion.text() == "Accept suggestion: none" and user.labels.camera_motion is None
+    user.click(panel.suggestion)
+    assert user.labels.camera_motion == "none" and not panel.suggestion.isVisible()
+    x, y, width, height = walk.box(walk.actors[1], 0)
+    user.click(user.window.view, user.on_picture(x + width / 2, y + height / 2))
+    user.press("A")
+    assert user.labels.tracks[0].category == "nonbio-locomotion"

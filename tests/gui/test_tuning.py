@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import pytest
 from PySide6.QtCore import QPoint
 
-from bioviewer import Measure, Settings
+from bioviewer import Measure, Settings, analyse
 
 
 def centre_of(walk, actor, frame=0):
@@ -101,3 +103,17 @@ def test_analysis_can_be_stopped_and_resumed(new_user, walk_file, cold_cache, qt
     assert user.settle().window.status.summary.text().startswith("Analysis stopped")
     user.press("F5")
     assert user.session.detections.analysis.finished
+
+
+def test_an_ignored_region_holds_for_its_video_until_shared_with_the_folder(user, walk, walk_file):
+    other = replace(walk, seconds=2).write(walk_file.with_name("other.mp4"))
+    user.press("Shift+N")
+    user.drag_on_picture((100, 120), (500, 330))
+    assert not is_anything_detected(user) and user.labels.tracks == ()
+    user.click(user.window.view, user.on_picture(*centre_of(walk, 0)))
+    assert "region that you ignore" in user.workspace.verdict.sentence
+    assert [analyse(path).scores().detected.any() for path in (walk_file, other)] == [False, True]
+    user.window.commands["ignore_in_folder"].trigger()
+    assert not analyse(other).scores().detected.any()
+    user.press("Ctrl+Z", "Ctrl+Z")
+    assert is_anything_detected(user) and analyse(walk_file).scores().detected.any()

@@ -11,8 +11,8 @@ from bioviewer.motion.camera import background_speed, camera_flow, inverse
 from bioviewer.motion.flow import length, pull, reverse
 from bioviewer.motion.shots import Shot
 
-VELOCITY_MEMORY = 0.2  # seconds: long enough for ripples and leaves to cancel themselves
-EVIDENCE_MEMORY = 0.12
+VELOCITY_MEMORY = 0.35  # seconds: long enough for ripples and leaves to cancel themselves
+EVIDENCE_MEMORY = 0.18
 NOISE_FACTOR = 3.0
 SLOWEST = 0.5  # pixels a second
 GREY_NOISE = 1.0

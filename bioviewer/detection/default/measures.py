@@ -7,8 +7,9 @@ from bioviewer.detection.default.cues import Cue
 from bioviewer.settings import Settings
 from bioviewer.video import Video
 
+PATCH = 8  # pixels
 NOISE = 0.25  # pixels a second: keeps each ratio near zero when nothing much moves
-DAWDLE = 0.3  # body sizes a second: a straight path at this speed has Λ = ½
+LEAST_JOURNEY = 0.4  # body sizes: a straight path this long within the window has Λ = ½
 
 
 def measure(rows: np.ndarray, video: Video, settings: Settings) -> Candidates:
@@ -18,14 +19,20 @@ def measure(rows: np.ndarray, video: Video, settings: Settings) -> Candidates:
     near = _averaged(rows["cues"], rows["track"], moments, window)
     # Telling a swing from a journey takes longer than seeing a limb move.
     far = _averaged(rows["cues"][:, : Cue.HEIGHTENING + 1], rows["track"], moments, 2 * window)
+    first, last = _window_bounds(rows["track"], moments, 2 * window)
     presence = _presence(rows, times, window)
-    measures = [locomotion(far, near[Cue.SIZE]), oscillation(near), near[Cue.SKEW], extrinsic(near)]
+    measures = [
+        locomotion(far, near[Cue.SIZE], moments[last - 1] - moments[first]),
+        oscillation(near),
+        near[Cue.SKEW],
+        extrinsic(near),
+    ]
     measures.append(support(near, presence))
     across, upright = np.abs(near[Cue.VELOCITY_X]), near[Cue.VELOCITY_Y]
     return Candidates.from_rows(rows, np.stack(measures, axis=1), across / np.maximum(np.hypot(across, upright), 1e-6))
 
 
-def locomotion(cues: np.ndarray, size: np.ndarray) -> np.ndarray:
+def locomotion(cues: np.ndarray, size: np.ndarray, seconds: np.ndarray) -> np.ndarray:
     """Λ: net advance, growth in size included, over the path's length."""
     of_points = cues[Cue.VELOCITY_X] + 1j * cues[Cue.VELOCITY_Y]
     of_box = cues[Cue.BOX_VELOCITY_X] + 1j * cues[Cue.BOX_VELOCITY_Y]
@@ -35,7 +42,7 @@ def locomotion(cues: np.ndarray, size: np.ndarray) -> np.ndarray:
     signs = cues[[Cue.GROWTH, Cue.WIDENING, Cue.HEIGHTENING]]
     growth = np.maximum(signs.min(axis=0), 0) + np.minimum(signs.max(axis=0), 0)
     advance = np.hypot(agreed, growth)
-    return advance / (np.hypot(cues[Cue.SPEED], growth) + DAWDLE * size + NOISE)
+    return advance / (np.hypot(cues[Cue.SPEED], growth) + LEAST_JOURNEY * size / np.maximum(seconds, 0.01) + NOISE)
 
 
 def oscillation(cues: np.ndarray) -> np.ndarray:
@@ -47,7 +54,9 @@ def extrinsic(cues: np.ndarray) -> np.ndarray:
     """E: the geometric mean of three signs that the parts do not move as the whole does."""
     nonrigid_share = cues[Cue.NONRIGID] / (cues[Cue.RELATIVE] + NOISE)
     moves_in_limbs = cues[Cue.SIDEWAYS] / (cues[Cue.ROUGHNESS] + NOISE)
-    return np.cbrt(nonrigid_share * moves_in_limbs * cues[Cue.OPENNESS])
+    # Flow blurs a body over the width of its patch, which hides more of a small one's limbs.
+    unblurring = 1 + PATCH / np.maximum(cues[Cue.SIZE], PATCH)
+    return np.cbrt(nonrigid_share * moves_in_limbs * cues[Cue.OPENNESS] * unblurring)
 
 
 def support(cues: np.ndarray, presence: np.ndarray) -> np.ndarray:
