@@ -120,21 +120,21 @@ class Settings(MethodSettings):
     method: Literal["default"] = "default"
 
     # Fitted by benchmarks/methods.py.
-    detection_tau: float = _detection_tau(0.61)
+    detection_tau: float = _detection_tau(0.62)
     locomotion_tau: float = _tau(0.16)
     locomotion_k: float = _k(20)
     locomotion_on: bool = True
-    oscillation_tau: float = _tau(0.226)
+    oscillation_tau: float = _tau(0.21)
     oscillation_k: float = _k(35)
     oscillation_on: bool = True
-    asymmetry_tau: float = _tau(0)
-    asymmetry_k: float = _k(16)
+    asymmetry_tau: float = _tau(0.142)
+    asymmetry_k: float = _k(26)
     asymmetry_on: bool = True
-    extrinsic_tau: float = _tau(0.476)
-    extrinsic_k: float = _k(26)
+    extrinsic_tau: float = _tau(0.463)
+    extrinsic_k: float = _k(29)
     extrinsic_on: bool = True
-    support_tau: float = _tau(0.23)
-    support_k: float = _k(35)
+    support_tau: float = _tau(0.244)
+    support_k: float = _k(32)
     support_on: bool = True
     horizontal_tau: float = _horizontal_tau()
 

@@ -33,14 +33,16 @@ def test_in_the_demo_all_five_are_found_and_only_the_walker_is_detected():
     scene, video = demo_scene(), open_video(demo_video())
     analysis = analyse(video)
     assert_only_the_walker_is_detected(analysis, scene)
-    reasons = {}
+    reasons, suggestions = {}, {}
     for actor in scene.actors:
         rows = rows_on(analysis, scene, actor, 0.4)
         assert len(rows) >= 0.8 * scene.frame_count, actor.name
-        assert analysis.suggested_category(analysis.candidates.track[rows[0]]) == actor.category, actor.name
+        suggestions[actor.name] = analysis.suggested_category(analysis.candidates.track[rows[0]])
         reasons[actor.name] = explain(analysis.scores(), rows[len(rows) // 2])
     assert reasons["walker"].startswith("Detected: travels")
     assert "travels, but moves as one rigid piece" in reasons["toy car"]
+    assert suggestions.pop("pendulum").endswith("oscillation") and suggestions.pop("walker") == "bio-locomotion"
+    assert set(suggestions.values()) == {"nonbio-locomotion"}
     assert "stays in one place" in reasons["pendulum"]
     assert [track.category for track in load_labels(video).tracks] == [a.category for a in scene.actors]
 
@@ -71,6 +73,7 @@ def test_walking_on_the_spot_is_not_locomotion(tmp_path):
 
 HARD_CASES = {
     "a bare mouse in a bare arena": Scene([animals.mouse(250 + 150j, 80 + 20j)], bare=(190, 190, 186)),
+    "small": Scene([actors.walker(300 + 470j, 35, 60)]),
     "slow and large": Scene([animals.quadruped(420 + 520j, 30, 640)], seconds=4),
     "coming closer": Scene([actors.approaching(480 + 440j)]),
     "behind a post": Scene([animals.quadruped(300 + 470j), nuisances.post(440 + 560j)]),

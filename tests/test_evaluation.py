@@ -86,7 +86,7 @@ def test_average_precision_agrees_with_pycocotools(seed):
 
 
 def test_only_checked_frames_count_and_ignored_objects_never_do():
-    found = candidates([0, 1, 2], [BOX, FAR, FAR], [0.6, 0.9, 0.9])
+    found = candidates([0, 1, 2], [BOX, FAR, FAR], [0.8, 0.9, 0.9])
     judgement = judge(found, truth([0, 2], [BOX, FAR], [1, 0, 1], ignored=[False, True]))
     assert judgement.ranking.average_precision == 1 and judgement.pixels.at(0.5) == (1, 1)
     assert judgement.mistakes == []

@@ -1,5 +1,6 @@
 """A video file, read so that a frame is the same picture however it was reached."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -56,6 +57,8 @@ class FileReader(Reader):
         self._video = video
         self._threads = threads
         self._container = Container(video.path, threads=threads)
+        # A player reads a little ahead, and pausing must not cost it a seek back.
+        self._recent: deque[tuple[int, av.VideoFrame]] = deque(maxlen=4)
         self._converter = VideoReformatter()
         self._begin(self._container.packets(), 0)
 
@@ -67,6 +70,9 @@ class FileReader(Reader):
 
     def _decode(self, frame: int) -> av.VideoFrame:
         self._video.check_frame(frame)
+        for number, recent in self._recent:
+            if number == frame:
+                return recent
         key = int(np.searchsorted(self._video.seek_points, frame, side="right")) - 1
         if frame < self._number or (key >= 0 and self._video.seek_points[key] > self._number + 1):
             self._seek(key)
@@ -76,6 +82,7 @@ class FileReader(Reader):
             self._seek(key)
         if decoded is None:
             raise VideoError(f"Frame {frame} of {self._video.path.name} cannot be decoded.")
+        self._recent.append((frame, decoded))
         return decoded
 
     def close(self) -> None:

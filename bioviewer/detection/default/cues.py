@@ -14,7 +14,7 @@ from bioviewer.motion.camera import basis
 REACH = 0.2  # seconds either way: about a quarter of a stride
 LOOK_EVERY = 0.095  # seconds: looks at the parts that come closer together would mostly repeat each other
 LEAST_POINTS = 6
-STILL_VARIANCE = 0.25
+STILL_VARIANCE = 0.001
 
 
 class Cue(IntEnum):
@@ -65,8 +65,9 @@ def observe(tracking: Tracking) -> np.ndarray:
     due: dict[int, float] = {}
     steps = np.arange(len(times))
     nexts = np.minimum(steps + 1, len(times) - 1)
-    firsts = np.minimum(np.searchsorted(times, times - REACH), np.maximum(steps - 1, 0))
-    lasts = np.maximum(np.searchsorted(times, times + REACH, side="right") - 1, nexts)
+    # At least two steps either way: the skewness of two velocities is always zero.
+    firsts = np.minimum(np.searchsorted(times, times - REACH), np.maximum(steps - 2, 0))
+    lasts = np.maximum(np.searchsorted(times, times + REACH, side="right") - 1, nexts[nexts])
     for row, (step, identity) in zip(cues, sightings[["step", "object"]].tolist(), strict=True):
         own = np.flatnonzero(trajectories.owners[step] == identity)
         first, after, last = firsts[step], nexts[step], lasts[step]
@@ -76,7 +77,7 @@ def observe(tracking: Tracking) -> np.ndarray:
             row[Cue.VELOCITY_X], row[Cue.VELOCITY_Y] = velocity
             row[Cue.SPEED] = np.hypot(*velocity)
         lasting = own[trajectories.ages[last, own] > last - first]
-        if len(lasting) >= LEAST_POINTS and last - first >= 2 and times[step] >= due.get(identity, 0):
+        if len(lasting) >= LEAST_POINTS and last - first >= 3 and times[step] >= due.get(identity, 0):
             due[identity] = times[step] + LOOK_EVERY
             moves = (paths[first : last + 1, lasting] - paths[step, lasting]) @ (1, 1j)
             places = points[step, lasting] @ (1, 1j) / row[Cue.SIZE]

@@ -8,7 +8,8 @@ from bioviewer.settings import Settings
 from bioviewer.video import Video
 
 PATCH = 8  # pixels
-NOISE = 0.25  # pixels a second: keeps each ratio near zero when nothing much moves
+NOISE = 0.05  # pixels a second
+NOISE_OF_SPEED = 0.01
 LEAST_JOURNEY = 0.4  # body sizes: a straight path this long within the window has Λ = ½
 
 
@@ -47,13 +48,13 @@ def locomotion(cues: np.ndarray, size: np.ndarray, seconds: np.ndarray) -> np.nd
 
 def oscillation(cues: np.ndarray) -> np.ndarray:
     """Ω: the parts' swing about the body, against tracking jitter."""
-    return cues[Cue.SWING] / (cues[Cue.JITTER] + NOISE)
+    return cues[Cue.SWING] / (cues[Cue.JITTER] + _noise(cues))
 
 
 def extrinsic(cues: np.ndarray) -> np.ndarray:
     """E: the geometric mean of three signs that the parts do not move as the whole does."""
-    nonrigid_share = cues[Cue.NONRIGID] / (cues[Cue.RELATIVE] + NOISE)
-    moves_in_limbs = cues[Cue.SIDEWAYS] / (cues[Cue.ROUGHNESS] + NOISE)
+    nonrigid_share = cues[Cue.NONRIGID] / (cues[Cue.RELATIVE] + _noise(cues))
+    moves_in_limbs = cues[Cue.SIDEWAYS] / (cues[Cue.ROUGHNESS] + _noise(cues))
     # Flow blurs a body over the width of its patch, which hides more of a small one's limbs.
     unblurring = 1 + PATCH / np.maximum(cues[Cue.SIZE], PATCH)
     return np.cbrt(nonrigid_share * moves_in_limbs * cues[Cue.OPENNESS] * unblurring)
@@ -62,6 +63,11 @@ def extrinsic(cues: np.ndarray) -> np.ndarray:
 def support(cues: np.ndarray, presence: np.ndarray) -> np.ndarray:
     """How clearly and how steadily the object was seen, less a quarter for each side the frame cuts."""
     return cues[Cue.STRENGTH] * presence * (1 - cues[Cue.CUT_SIDES] / 4)
+
+
+def _noise(cues: np.ndarray) -> np.ndarray:
+    """What flow gets wrong even on a rigid body: it keeps each ratio near zero there."""
+    return NOISE + NOISE_OF_SPEED * cues[Cue.SPEED]
 
 
 def _averaged(cues: np.ndarray, tracks: np.ndarray, moments: np.ndarray, window: float) -> np.ndarray:
