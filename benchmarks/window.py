@@ -73,7 +73,7 @@ def with_many_trails(trails_at):
         trails = trails_at(analysis, frame)
         rows = np.resize(np.arange(len(trails.track)), TRAILS * bool(len(trails.track)))
         paths = trails.seen[rows] + np.arange(len(rows))[:, None, None] % 50
-        return Trails(paths, paths, np.zeros(len(rows), int))
+        return Trails(paths, paths, np.zeros(len(rows), int), trails.slot[rows])
 
     return padded
 

@@ -1,5 +1,6 @@
 """The thread that decodes pictures for the screen, and paces them while playing."""
 
+import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -85,6 +86,9 @@ class FrameThread:
                 self._serve(reader, served)
             except VideoError as error:
                 self._failed(str(error))
+            except Exception as error:  # the thread must outlive it, or the picture freezes for good
+                logging.exception("Showing a frame failed")
+                self._failed(f"Something went wrong: {error}")
         if reader:
             reader.close()
 
