@@ -11,7 +11,7 @@ STRIDE = 7
 SPARSE = (slice(STRIDE // 2, None, STRIDE),) * 2
 BARE = 0.15  # of `texture`: no more than a sensor's noise gives
 BARE_WEIGHT = 0.03
-MOSTLY = 0.85
+MOSTLY_BARE = 0.85
 HYPOTHESES = 32
 REFITS = 5
 # Pulls the higher terms to zero where the background is too bare to fix them.
@@ -104,7 +104,7 @@ def _trusted(values: np.ndarray, textured: np.ndarray) -> tuple[np.ndarray, np.n
     In an arena or against the sky only the animal has texture. The best guess then is that the bare rest is still.
     """
     is_bare = textured < BARE
-    if is_bare.mean() < MOSTLY:
+    if is_bare.mean() < MOSTLY_BARE:
         return values, textured + 1e-4
     return np.ascontiguousarray((values.T * ~is_bare).T), np.maximum(textured, BARE_WEIGHT)
 

@@ -45,16 +45,10 @@ class Linker:
         while claims.any():
             which, best = map(int, np.unravel_index(claims.argmax(), claims.shape))
             track, main, claims[which] = tracks[which], regions[best], 0
-            parts = [best] + [
-                n
-                for n in sorted(free - {best})
-                if (
-                    not (claims[is_settled, n] > 2 * LEAST_OVERLAP).any()
-                    if inside[which, n]
-                    else is_new[n] and track.lies_ahead(regions[n])
-                )
-                and _is_cut_off(regions[n], main)
-            ]
+            is_disputed = (claims[is_settled] > 2 * LEAST_OVERLAP).any(axis=0)
+            # A part is either where the whole was expected, or has just come out on the far side of something.
+            may_be_part = np.where(inside[which], ~is_disputed, is_new & track.are_ahead(boxes))
+            parts = [best] + [n for n in sorted(free - {best}) if may_be_part[n] and _is_cut_off(regions[n], main)]
             track.see(field.region(np.concatenate([regions[n].pixels for n in parts])) if parts[1:] else main, time)
             claims[:, parts] = 0
             free -= set(parts)
@@ -70,11 +64,8 @@ class Linker:
         boxes, costs = [track.coasted(time, region.box) for track in pair], []
         for track, box in zip(pair, boxes, strict=True):
             is_outside = ((region.pixels < box[:2]) | (region.pixels > box[:2] + box[2:])).any(axis=1)
-            costs.append(
-                np.where(
-                    is_outside, np.inf, np.linalg.norm(field.velocities(region.pixels) - track.usual_velocity, axis=1)
-                )
-            )
+            unlikeness = np.linalg.norm(field.velocities(region.pixels) - track.usual_velocity, axis=1)
+            costs.append(np.where(is_outside, np.inf, unlikeness))
         for number, (track, box) in enumerate(zip(pair, boxes, strict=True)):
             if len(pixels := region.pixels[np.argmin(costs, axis=0) == number]) >= LEAST_AREA:
                 track.see(replace(field.region(pixels), box=box, velocity=track.usual_velocity), time, alone=False)
@@ -83,9 +74,10 @@ class Linker:
 
 def _is_cut_off(part: Region, main: Region) -> bool:
     """Whether a part may be the same animal behind a post: beside it, not below it as a shadow is, and as clear."""
-    across, down = np.maximum(main.box[:2], part.box[:2]) - np.minimum(
-        main.box[:2] + main.box[2:], part.box[:2] + part.box[2:]
+    starts, ends = np.array([(region.box[:2], region.box[:2] + region.box[2:]) for region in (part, main)]).swapaxes(
+        0, 1
     )
+    across, down = starts.max(axis=0) - ends.min(axis=0)
     return bool(
         across < WIDEST_GAP * main.box[2:].max()
         and -down > INSIDE * part.box[3]

@@ -44,8 +44,8 @@ class Track:
             np.maximum(np.minimum(corner, within[:2] + within[2:] - self.usual_size), within[:2]), self.usual_size
         )
 
-    def lies_ahead(self, region: Region) -> bool:
-        return bool(self.is_settled and (region.box[0] - self.region.box[0]) * self.usual_velocity[0] > 0)
+    def are_ahead(self, boxes: np.ndarray) -> np.ndarray:
+        return self.is_settled & ((boxes[:, 0] - self.region.box[0]) * self.usual_velocity[0] > 0)
 
     def is_passing(self, smaller: "Track") -> bool:
         """Whether the two go opposite ways, and are not a body and its own limb."""
