@@ -54,6 +54,7 @@ class MainWindow(QMainWindow):
         self.commands = Actions(self)
         self.adjustments = AdjustmentsMenu(session.playback, self)
         view_menu = self._build_menus()
+        self._refresh()  # before any button is laid out: without its icon, one is as wide as its title
         self._tools = self._build_tools()
         self.welcome = Welcome(session, self.commands)
         self.workspace = Workspace(session, self.commands, self.view)
@@ -94,7 +95,6 @@ class MainWindow(QMainWindow):
         elif self.height() == self.screen().availableSize().height():
             self.setWindowState(Qt.WindowState.WindowMaximized)  # else the title bar pushes it off the screen
         self._show_video()
-        self._refresh()
 
     def _build_menus(self) -> QMenu:
         session, menus = self.session, {}

@@ -8,6 +8,7 @@ from PySide6.QtGui import QDropEvent, QImage
 
 from bioviewer.gui.actions.playing import frame_named
 from bioviewer.gui.models.frames import tone_curve
+from bioviewer.gui.window import MainWindow
 from bioviewer.scenes.scene import Camera
 
 
@@ -133,6 +134,10 @@ def test_docks_and_theme_are_remembered(user, new_user, walk_file):
 
 
 def test_everything_fits_a_small_laptop(user):
+    fresh = MainWindow()
+    user.qtbot.addWidget(fresh)
+    fresh.show()
+    assert fresh.width() <= 1366
     assert user.window.minimumSizeHint().width() <= 1200 and user.window.minimumSizeHint().height() <= 640
     assert user.window.view.width() >= 600
 

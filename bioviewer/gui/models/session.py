@@ -70,6 +70,9 @@ class Session(QObject):
         self._set_busy("")
         if not self.labelling.save():
             return
+        # Empty the models first: a repaint midway must not find one video's labels on another.
+        for model in (self.labelling, self.ignoring, self.detections):
+            model.set_video(None)
         self.video = video
         if video:
             recent = [video.path, *(path for path in self.recent if path != video.path)]
