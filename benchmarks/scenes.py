@@ -1,6 +1,6 @@
 """The default method on rendered hard cases, and its camera-motion suggestions.
 
-python benchmarks/scenes.py [SEED…]     Seeds 0 and 3 were used in development; 1 and 2 are the default.
+python benchmarks/scenes.py [SEED…]     The default is 1 and 2; the thresholds were fitted with 0.
 """
 
 import os

@@ -126,7 +126,9 @@ def _figures(comparisons: Sequence[Comparison], settings: Sequence[MethodSetting
     whole = rank([judgement.scored[0] for judgement in judgements], USUAL_OVERLAP)
     detected = np.concatenate([j.ranking.hits[j.ranking.scores >= j.settings.detection_tau] for j in judgements])
     return Figures(
-        whole.average_precision, detected.mean() if len(detected) else np.nan, detected.sum() / whole.targets
+        whole.average_precision,
+        float(detected.mean()) if len(detected) else np.nan,
+        int(detected.sum()) / whole.targets,
     )
 
 
