@@ -1,9 +1,10 @@
 """Where files live, and how they are read and written safely."""
 
+import csv
 import json
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -51,6 +52,13 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")
+
+
+def write_csv(path: Path, header: list[str], rows: Iterable[Iterable[object]], encoding: str = "utf-8") -> None:
+    with replacing(path) as draft, draft.open("w", newline="", encoding=encoding, errors="replace") as file:
+        writer = csv.writer(file)
+        writer.writerow(header)
+        writer.writerows(rows)
 
 
 def spreadsheet_text(text: str) -> str:

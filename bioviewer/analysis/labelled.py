@@ -63,6 +63,11 @@ def find_labelled(
     return found
 
 
+def count_checked(labelled: Sequence[Labelled]) -> str:
+    frames = sum(int(each.truth.checked.sum()) for each in labelled)
+    return f"{frames} checked frames in {len(labelled)} video{'s' * (len(labelled) != 1)}"
+
+
 def compare_all(
     labelled: Sequence[Labelled],
     settings: MethodSettings,

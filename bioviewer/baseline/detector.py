@@ -9,6 +9,7 @@ from bioviewer.baseline.model import Model
 from bioviewer.boxes import iou
 from bioviewer.detection.candidates import Candidates
 from bioviewer.detection.pieces import Pieces, gather, row_type, shaped_rows
+from bioviewer.runs import split_at_gaps
 from bioviewer.settings import LearnedSettings, Measure
 from bioviewer.video import Video
 
@@ -27,7 +28,7 @@ def make_pieces(features: Features, video: Video, settings: LearnedSettings) -> 
             np.isfinite(tubes[..., 0]).sum(axis=0) < MOST_AT_ONCE
         )
         steps = np.flatnonzero(np.isfinite(tube[:, 0]) & is_clear)
-        for run in np.split(steps, 1 + np.flatnonzero(np.diff(steps) > 1)):
+        for run in split_at_gaps(steps, steps):
             if len(run) >= LEAST_STEPS:
                 x, y, width, height = tube[run].T
                 # The ellipse is the one that fits the box.

@@ -53,11 +53,10 @@ def choose_settings(method: Method | None, preset: Path | None, model: Path | No
 
 
 def labelled_videos(paths: list[Path], masks: Path | None, fps: float | None) -> "list[Labelled]":
-    from bioviewer.analysis.labelled import find_labelled
+    from bioviewer.analysis.labelled import count_checked, find_labelled
 
     videos = find_labelled(paths, masks=masks, fps=fps, on_unreadable=lambda error: complain(f"Left out: {error}"))
-    frames = sum(int(each.truth.checked.sum()) for each in videos)
-    print(f"{frames} checked frames in {len(videos)} video{'s' * (len(videos) != 1)}")
+    print(count_checked(videos))
     return videos
 
 

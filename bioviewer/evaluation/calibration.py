@@ -61,9 +61,9 @@ def calibrate(judgement: Judgement) -> Calibration:
     return Calibration(settings, before, _figures(comparisons, held_out), _verdict(comparisons, usual, held_out))
 
 
-def folds_of(comparisons: Sequence[Comparison], count: int = FOLDS) -> np.ndarray:
+def folds_of(comparisons: Sequence[Comparison]) -> np.ndarray:
     """A fold for each video, with those that hold biolocomotion dealt out evenly."""
-    return np.argsort(np.argsort([c.truth.is_target.any() for c in comparisons], kind="stable")) % count
+    return np.argsort(np.argsort([c.truth.is_target.any() for c in comparisons], kind="stable")) % FOLDS
 
 
 def cross_fit(comparisons: Sequence[Comparison], start: MethodSettings) -> list[MethodSettings]:
@@ -121,10 +121,15 @@ def _examples(comparison: Comparison, settings: MethodSettings) -> tuple[np.ndar
     return rows[chosen], hits[chosen]
 
 
+def _detected_hits(judgement: Judgement) -> np.ndarray:
+    """For each box that reaches τ_B, whether it is right."""
+    return judgement.ranking.hits[judgement.ranking.scores >= judgement.settings.detection_tau]
+
+
 def _figures(comparisons: Sequence[Comparison], settings: Sequence[MethodSettings]) -> Figures:
     judgements = [Judgement([comparison], each) for comparison, each in zip(comparisons, settings, strict=True)]
     whole = rank([judgement.scored[0] for judgement in judgements], USUAL_OVERLAP)
-    detected = np.concatenate([j.ranking.hits[j.ranking.scores >= j.settings.detection_tau] for j in judgements])
+    detected = np.concatenate([_detected_hits(judgement) for judgement in judgements])
     return Figures(
         whole.average_precision,
         float(detected.mean()) if len(detected) else np.nan,
@@ -136,9 +141,9 @@ def _verdict(comparisons: Sequence[Comparison], before: list[MethodSettings], af
     """Draw the videos again and again with replacement, and see whether the fit keeps making fewer mistakes."""
 
     def mistakes(comparison: Comparison, settings: MethodSettings) -> float:
-        ranking = Judgement([comparison], settings).ranking
-        detected = ranking.hits[ranking.scores >= settings.detection_tau]
-        return (ranking.targets - detected.sum() + (~detected).sum()) / comparison.truth.checked.sum()
+        judgement = Judgement([comparison], settings)
+        detected = _detected_hits(judgement)
+        return (judgement.ranking.targets - detected.sum() + (~detected).sum()) / comparison.truth.checked.sum()
 
     gains = np.array(
         [mistakes(c, old) - mistakes(c, new) for c, old, new in zip(comparisons, before, after, strict=True)]

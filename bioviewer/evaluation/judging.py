@@ -11,6 +11,7 @@ import numpy as np
 from bioviewer.detection.scores import score
 from bioviewer.evaluation.comparison import Comparison, match
 from bioviewer.evaluation.metrics import Curve, Ranking, Scored, outcomes, pixel_curve, rank
+from bioviewer.runs import split_at_gaps
 from bioviewer.settings import FOUR_MEASURES, Measure, MethodSettings
 from bioviewer.vocabulary import CameraMotion, Category
 
@@ -45,7 +46,7 @@ class Judgement:
 
     @cached_property
     def rankings(self) -> dict[float, Ranking]:
-        return {overlap: rank(self.scored, overlap) for overlap in OVERLAPS}
+        return {each: self.ranking if each == USUAL_OVERLAP else rank(self.scored, each) for each in OVERLAPS}
 
     @cached_property
     def pixels(self) -> Curve:
@@ -97,5 +98,4 @@ class Judgement:
 def _runs(comparison: Comparison, frames: np.ndarray, track: int | None) -> list[Mistake]:
     """Unchecked frames do not break a run."""
     places = np.cumsum(comparison.truth.checked)[frames]
-    runs = np.split(frames, 1 + np.flatnonzero(np.diff(places) > 1))
-    return [Mistake(comparison.name, int(run[0]), int(run[-1]), track) for run in runs if len(run)]
+    return [Mistake(comparison.name, int(run[0]), int(run[-1]), track) for run in split_at_gaps(frames, places)]

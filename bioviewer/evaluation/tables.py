@@ -1,6 +1,5 @@
 """Judgements of one or more methods as tables, for the terminal, the window and CSV alike."""
 
-import csv
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +8,7 @@ import numpy as np
 
 from bioviewer.evaluation.calibration import Calibration
 from bioviewer.evaluation.judging import OVERLAPS, Judgement
-from bioviewer.files import replacing, spreadsheet_text
+from bioviewer.files import spreadsheet_text, write_csv
 from bioviewer.settings import Measure
 
 Judgements = Mapping[str, Judgement]
@@ -31,11 +30,7 @@ class Table(NamedTuple):
 
     def write(self, path: Path) -> None:
         # With a byte-order mark, Excel reads the Greek letters.
-        with (
-            replacing(path) as draft,
-            draft.open("w", newline="", encoding="utf-8-sig", errors="replace") as file,
-        ):
-            csv.writer(file).writerows([self.header, *([spreadsheet_text(cell) for cell in row] for row in self.cells)])
+        write_csv(path, self.header, (map(spreadsheet_text, row) for row in self.cells), "utf-8-sig")
 
 
 def combination(measures: tuple[Measure, ...]) -> str:

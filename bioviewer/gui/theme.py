@@ -94,9 +94,9 @@ def apply(name: str) -> None:
     application.setStyleSheet(sheet.substitute(asdict(theme), icons=bundled("icons").as_posix(), name=name))
 
 
-def icon(name: str, colour: str | None = None) -> QIcon:
-    """A Material Design icon; without a colour it follows the theme."""
-    return qtawesome.icon(f"mdi6.{name}", color=colour or _current.text, color_disabled=faded(_current.muted, 0.5))
+def icon(name: str) -> QIcon:
+    """A Material Design icon in the theme's colours."""
+    return qtawesome.icon(f"mdi6.{name}", color=_current.text, color_disabled=faded(_current.muted, 0.5))
 
 
 def faded(colour: str | QColor, opacity: float) -> QColor:

@@ -7,6 +7,7 @@ import numpy as np
 
 from bioviewer.boxes import interpolate, iou
 from bioviewer.labels.model import Keyframe, Labels, Origin, Track
+from bioviewer.runs import split_at_gaps
 from bioviewer.vocabulary import CameraMotion, Category
 
 FAITHFUL_IOU = 0.85
@@ -55,7 +56,7 @@ def delete_keyframe(labels: Labels, track: Track, frame: int) -> Labels:
 def few_keyframes(frames: np.ndarray, boxes: np.ndarray, origin: Origin) -> list[Keyframe]:
     """Few keyframes whose interpolation stays faithful to the box in each of the frames."""
     keyframes = []
-    for run in np.split(np.arange(len(frames)), np.flatnonzero(np.diff(frames) > 1) + 1):
+    for run in split_at_gaps(np.arange(len(frames)), frames):
         for row in run[_corners(boxes[run])]:
             box = tuple(boxes[row].astype(float).round(1).tolist())
             keyframes.append(Keyframe(frame=int(frames[row]), box=box, origin=origin))

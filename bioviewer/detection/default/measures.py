@@ -7,6 +7,8 @@ from bioviewer.detection.default.cues import Cue
 from bioviewer.settings import Settings
 from bioviewer.video import Video
 
+Bounds = tuple[np.ndarray, np.ndarray]
+
 PATCH = 8  # pixels
 NOISE = 0.05  # pixels a second
 NOISE_OF_SPEED = 0.01
@@ -17,11 +19,11 @@ def measure(rows: np.ndarray, video: Video, settings: Settings) -> Candidates:
     """Measure rows sorted by track and frame."""
     times, window = video.times, settings.window
     moments = times[rows["frame"]]
-    near = _averaged(rows["cues"], rows["track"], moments, window)
+    near = _averaged(rows["cues"], _window_bounds(rows["track"], moments, window))
     # Telling a swing from a journey takes longer than seeing a limb move.
-    far = _averaged(rows["cues"][:, : Cue.HEIGHTENING + 1], rows["track"], moments, 2 * window)
-    first, last = _window_bounds(rows["track"], moments, 2 * window)
-    presence = _presence(rows, times, window)
+    first, last = wide = _window_bounds(rows["track"], moments, 2 * window)
+    far = _averaged(rows["cues"][:, : Cue.HEIGHTENING + 1], wide)
+    presence = _presence(rows, wide, _window_bounds(np.zeros(len(times)), times, 2 * window))
     measures = [
         locomotion(far, near[Cue.SIZE], moments[last - 1] - moments[first]),
         oscillation(near),
@@ -70,9 +72,8 @@ def _noise(cues: np.ndarray) -> np.ndarray:
     return NOISE + NOISE_OF_SPEED * cues[Cue.SPEED]
 
 
-def _averaged(cues: np.ndarray, tracks: np.ndarray, moments: np.ndarray, window: float) -> np.ndarray:
+def _averaged(cues: np.ndarray, bounds: Bounds) -> np.ndarray:
     """(cues, rows): each cue's mean around each row of its track, or 0 where nothing is known."""
-    bounds = _window_bounds(tracks, moments, window)
     means = np.empty(cues.shape[::-1], np.float32)
     for mean, cue in zip(means, cues.T, strict=True):
         known = np.isfinite(cue)
@@ -80,16 +81,14 @@ def _averaged(cues: np.ndarray, tracks: np.ndarray, moments: np.ndarray, window:
     return means
 
 
-def _presence(rows: np.ndarray, times: np.ndarray, window: float) -> np.ndarray:
+def _presence(rows: np.ndarray, of_rows: Bounds, of_frames: Bounds) -> np.ndarray:
     """The share of the video's frames around each row in which its object was seen."""
-    moments = times[rows["frame"]]
-    first, last = _window_bounds(rows["track"], moments, 2 * window)
+    (first, last), (earliest, latest) = of_rows, of_frames
     seen = np.append(0, np.cumsum(rows["cues"][:, Cue.SEEN], dtype=float))
-    earliest, latest = _window_bounds(np.zeros(len(times)), times, 2 * window)
     return np.minimum((seen[last] - seen[first]) / (latest - earliest)[rows["frame"]], 1)
 
 
-def _window_bounds(tracks: np.ndarray, moments: np.ndarray, window: float) -> tuple[np.ndarray, np.ndarray]:
+def _window_bounds(tracks: np.ndarray, moments: np.ndarray, window: float) -> Bounds:
     """For each row, the range of its track's rows within a quarter of the window either way."""
     # Tracks are laid end to end on one axis, in whole microseconds so that results do not depend on where.
     axis = tracks.astype(np.int64) * 2**40 + np.rint(moments * 1e6).astype(np.int64)
@@ -97,7 +96,7 @@ def _window_bounds(tracks: np.ndarray, moments: np.ndarray, window: float) -> tu
     return np.searchsorted(axis, axis - reach), np.searchsorted(axis, axis + reach, side="right")
 
 
-def _tent_sum(values: np.ndarray, bounds: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+def _tent_sum(values: np.ndarray, bounds: Bounds) -> np.ndarray:
     """Two running sums, which weigh a row's neighbours by nearness."""
     for _ in range(2):
         totals = np.append(0, np.cumsum(values, dtype=float))

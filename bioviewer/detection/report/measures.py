@@ -9,6 +9,7 @@ from bioviewer.detection.pieces import Pieces, gather, row_type, shaped_rows
 from bioviewer.detection.report import shapes, traces
 from bioviewer.detection.report.tracking import Clusters, trimmed_mean
 from bioviewer.detection.scores import confidence
+from bioviewer.runs import split_at_gaps
 from bioviewer.settings import ReportSettings
 from bioviewer.video import Video
 
@@ -76,11 +77,11 @@ def _cluster_rows(clusters: Clusters, owner: int, video: Video) -> list[np.ndarr
     support = weight(trimmed_mean(values[Cue.FREQUENCY], valid)[1])
     cues = np.stack([*(aggregate(each, valid) for each in values), support, moves.real, moves.imag], axis=1)
 
-    points = trajectories.points_at()[:, slots] @ (1, 1j)
+    points = trajectories.points_at(np.s_[:, slots]) @ (1, 1j)
     masks = shapes.smoothed(shapes.mixture_masks(points, valid, tuple(clusters.shape)))
     steps = np.flatnonzero(masks.any(axis=(1, 2)))
     parts = []
-    for run in filter(len, np.split(steps, 1 + np.flatnonzero(np.diff(steps) > 1))):
+    for run in split_at_gaps(steps, steps):
         extents = np.array([shapes.extent(mask) for mask in masks[run]])
         rows = shaped_rows(row_type(len(Cue)), owner, clusters.frames[run], extents, clusters.shape, video)
         rows["cues"] = cues[np.searchsorted(clusters.frames, rows["frame"], side="right") - 1]

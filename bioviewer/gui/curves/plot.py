@@ -1,4 +1,4 @@
-"""One plot: a line for each object, a threshold to drag, and a playhead."""
+"""One plot: a line for each object, and a threshold to drag."""
 
 from typing import Any
 

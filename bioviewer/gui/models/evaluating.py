@@ -7,7 +7,7 @@ from threading import Event
 
 from PySide6.QtCore import QObject, Signal
 
-from bioviewer.analysis.labelled import Labelled, compare_all, find_labelled
+from bioviewer.analysis.labelled import Labelled, compare_all, count_checked, find_labelled
 from bioviewer.evaluation.comparison import Comparison
 from bioviewer.evaluation.judging import Judgement
 from bioviewer.evaluation.tables import Table, at_threshold, average_precision
@@ -68,8 +68,7 @@ class Evaluating(QObject):
 
     def _compared(self, result: tuple[list[Labelled], dict[str, list[Comparison]]]) -> None:
         self.videos, self._comparisons = {each.name: each for each in result[0]}, result[1]
-        frames, count = sum(int(each.truth.checked.sum()) for each in result[0]), len(self.videos)
-        self.progress, self.message = None, f"{frames} checked frames in {count} video{'s' * (count != 1)}."
+        self.progress, self.message = None, f"{count_checked(result[0])}."
         self._judge()
 
     def _failed(self, error: Exception) -> None:

@@ -1,9 +1,9 @@
 """CSV: a row for each visible box in each frame."""
 
-import csv
+from collections.abc import Iterator
 from pathlib import Path
 
-from bioviewer.files import replacing, spreadsheet_text
+from bioviewer.files import spreadsheet_text, write_csv
 from bioviewer.labels.model import Labels
 from bioviewer.video import Video
 
@@ -12,12 +12,13 @@ COLUMNS += ["keyframe", "occluded", "origin", "camera_motion"]
 
 
 def write(labels: Labels, video: Video, path: Path) -> None:
+    write_csv(path, COLUMNS, _rows(labels, video))
+
+
+def _rows(labels: Labels, video: Video) -> Iterator[list[object]]:
     name = spreadsheet_text(labels.video.name)
-    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file)
-        writer.writerow(COLUMNS)
-        for track, state in labels.visible():
-            where = [name, state.frame, track.id, *(round(value, 2) for value in state.box)]
-            flags = [int(track.has_keyframe(state.frame)), int(state.occluded), state.origin]
-            time = round(float(video.times[state.frame]), 4)
-            writer.writerow([*where, track.category, time, *flags, labels.camera_motion])
+    for track, state in labels.visible():
+        where = [name, state.frame, track.id, *(round(value, 2) for value in state.box)]
+        flags = [int(track.has_keyframe(state.frame)), int(state.occluded), state.origin]
+        time = round(float(video.times[state.frame]), 4)
+        yield [*where, track.category, time, *flags, labels.camera_motion]
