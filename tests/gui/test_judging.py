@@ -73,6 +73,16 @@ def test_figures_follow_the_sliders_and_mistakes_lead_to_their_frames(user, qtbo
     assert user.session.video.path.name == table.model().index(2, 2).data() == "clip2.mp4"
 
 
+@pytest.mark.parametrize(("scope", "kept_next_door"), [("This video", False), ("Its folder", True)])
+def test_figures_go_when_a_video_they_do_not_cover_opens(user, labelled_folder, walk_file, scope, kept_next_door):
+    panel = evaluate(user, scope)
+    user.qtbot.waitUntil(panel.fit.isEnabled)
+    for path, kept in ((labelled_folder / "clip1.mp4", kept_next_door), (walk_file, False)):
+        user.open(path).settle()
+        assert user.session.video.path == path.resolve()
+        assert ("recall" in panel.message.text(), panel.fit.isEnabled(), panel.save.isEnabled()) == (kept,) * 3
+
+
 def test_only_checked_frames_count(user, qtbot):
     user.press("Shift+J")
     assert "marked as checked" in evaluate(user).message.text()

@@ -14,6 +14,7 @@ from bioviewer.evaluation.tables import Table, at_threshold, average_precision
 from bioviewer.gui.background import Background, Post
 from bioviewer.gui.models.detections import Detections
 from bioviewer.settings import MethodSettings
+from bioviewer.video import Video
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Evaluating(QObject):
         self.message = ""
         self.progress: float | None = None
         self._detections = detections
+        self._path: Path | None = None
         self._table: Callable[[dict[str, Judgement]], Table] = average_precision
         self._comparisons: dict[str, list[Comparison]] = {}
         self._comparing, self._judging = Background(self), Background(self)
@@ -50,8 +52,16 @@ class Evaluating(QObject):
                 comparisons[settings.method] = compare_all(videos, settings, on_progress=advance, cancel=cancel)
             return videos, comparisons
 
+        self._path = path
         self._advance(0)
         self._comparing.start(work, self._compared, self._failed)
+
+    def set_video(self, video: Video | None) -> None:
+        """Drop figures that do not cover the video, or they would pass for its own."""
+        judged = [self._path, *(each.video.path for each in self.videos.values())]
+        if not video or not any(path and video.path.is_relative_to(path) for path in judged):
+            self._comparing.cancel()
+            self._clear("")
 
     def show_table(self, table: Callable[[dict[str, Judgement]], Table]) -> None:
         self._table = table
@@ -72,8 +82,12 @@ class Evaluating(QObject):
         self._judge()
 
     def _failed(self, error: Exception) -> None:
+        self._clear(str(error))
+
+    def _clear(self, message: str) -> None:
         self._judging.cancel()
-        self.figures, self.progress, self.message, self._comparisons = None, None, str(error), {}
+        self.figures, self.progress, self.message = None, None, message
+        self.videos, self._comparisons = {}, {}
         self._is_judging = False
         self.changed.emit()
 

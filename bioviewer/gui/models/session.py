@@ -73,6 +73,7 @@ class Session(QObject):
         # Empty the models first: a repaint midway must not find one video's labels on another.
         for model in (self.labelling, self.ignoring, self.detections):
             model.set_video(None)
+        self.evaluating.set_video(video)
         self.video = video
         if video:
             recent = [video.path, *(path for path in self.recent if path != video.path)]
