@@ -1,0 +1,1 @@
+"""Follow an object from the boxes that someone drew, and outline it."""
