@@ -17,5 +17,9 @@ class SettingsError(BioviewerError):
     """A preset cannot be read."""
 
 
+class NewerFile(BioviewerError):
+    """The cause of an error when a file is sound, but from a later release."""
+
+
 class Cancelled(BioviewerError):
     """The caller asked for the work to stop."""

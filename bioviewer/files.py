@@ -7,16 +7,18 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import platformdirs
 
-from bioviewer.errors import BioviewerError
+from bioviewer.errors import BioviewerError, NewerFile
 
 if TYPE_CHECKING:
     from pydantic import BaseModel, ValidationError
 
 Document = TypeVar("Document", bound="BaseModel")
+
+MOST_BYTES = 256 * 2**20
 
 
 def cache_folder() -> Path:
@@ -54,6 +56,11 @@ def write_text(path: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8")
 
 
+def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(content)
+
+
 def write_csv(path: Path, header: list[str], rows: Iterable[Iterable[object]], encoding: str = "utf-8") -> None:
     with replacing(path) as draft, draft.open("w", newline="", encoding=encoding, errors="replace") as file:
         writer = csv.writer(file)
@@ -66,26 +73,42 @@ def spreadsheet_text(text: str) -> str:
     return "'" + text if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
 
 
+def read_bytes(path: Path, error: type[BioviewerError]) -> bytes:
+    """A whole file of labels or settings; one past the limit is refused unread."""
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise error(f"{path.name} is larger than the limit of {MOST_BYTES // 2**20} MB.")
+        return path.read_bytes()
+    except OSError as cause:
+        raise error(f"{path.name} cannot be read: {cause.strerror}.") from cause
+
+
+def read_json(path: Path, what: str, error: type[BioviewerError]) -> Any:
+    """The parser refuses nesting past 200 levels."""
+    from pydantic_core import from_json
+
+    content = read_bytes(path, error)
+    try:
+        return from_json(content.decode(json.detect_encoding(content)))
+    except ValueError as cause:
+        raise error(f"{path.name} is not a valid {what}: {cause}.") from cause
+
+
 def read_document(path: Path, model: type[Document], what: str, error: type[BioviewerError]) -> Document:
     """Read a versioned JSON file, or raise `error` naming what is wrong with it."""
     from pydantic import ValidationError
 
-    try:
-        content = json.loads(path.read_bytes())
-    except OSError as cause:
-        raise error(f"{path.name} cannot be read: {cause.strerror}.") from cause
-    except (ValueError, RecursionError) as cause:
-        raise error(f"{path.name} is not a valid {what}: {cause}.") from cause
+    content = read_json(path, what, error)
     version = content.get("version") if isinstance(content, dict) else None
     if isinstance(version, int) and version > model.model_fields["version"].default:
-        raise error(f"{path.name} was written by a newer bioviewer; upgrade to open it.")
+        raise error(f"{path.name} was written by a newer bioviewer; upgrade to open it.") from NewerFile()
     try:
         return model.model_validate(content)
     except ValidationError as cause:
-        raise error(f"{path.name} is not a valid {what}: {_first_problem(cause)}.") from cause
+        raise error(f"{path.name} is not a valid {what}: {first_problem(cause)}.") from cause
 
 
-def _first_problem(error: "ValidationError") -> str:
+def first_problem(error: "ValidationError") -> str:
     problem = error.errors()[0]
     place = ".".join(map(str, problem["loc"]))
     return f"{place}: {problem['msg']}" if place else problem["msg"]

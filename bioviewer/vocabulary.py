@@ -1,6 +1,14 @@
-"""The report's six object categories and five camera motions (§4.2.3)."""
+"""The report's six object categories and five camera motions (§4.2.3), and the words of its Table 1."""
 
 from enum import StrEnum
+
+# Offered while typing; any other word is as good.
+MODES = ("climb", "crawl", "fly", "jump", "roll", "run", "swim", "undulate", "walk", "locomotion", "swing")
+SPECIES = (
+    *("human", "quadruped mammal", "bird", "reptile", "cetacean", "seal", "fish", "stingray", "eel", "sea snake"),
+    *("snake", "arthropod", "ball", "car", "train", "motorbike", "submarine", "airplane", "helicopter", "rocket"),
+    *("metronome", "pendulum", "boat"),
+)
 
 
 class Category(StrEnum):

@@ -14,7 +14,7 @@ from pycocotools.coco import COCO
 
 from bioviewer import LabelError, export_labels, load_labels, open_video
 from bioviewer.boxes import iou
-from bioviewer.labels import edits, storage
+from bioviewer.labels import edits, keeping
 from bioviewer.labels.model import Keyframe, Labels, Origin, Track
 from bioviewer.labels.project import load_project
 from bioviewer.labels.storage import LabelStore, read_labels
@@ -36,14 +36,14 @@ def labels(video):
 
 
 def fail_with(code, where=lambda path: True):
-    write = storage.write_text
+    write = keeping.write_bytes
 
-    def write_text(path, text):
+    def write_bytes(path, text):
         if where(path):
             raise OSError(code, os.strerror(code))
         write(path, text)
 
-    return write_text
+    return write_bytes
 
 
 def test_a_version_1_file_opens_whole():
@@ -99,7 +99,7 @@ def test_a_failed_save_leaves_the_file_as_it_was(video, labels, monkeypatch):
 
 
 def test_on_a_read_only_card_labels_go_to_the_data_folder(video, labels, monkeypatch):
-    monkeypatch.setattr(storage, "write_text", fail_with(errno.EROFS, lambda path: path.parent == video.path.parent))
+    monkeypatch.setattr(keeping, "write_bytes", fail_with(errno.EROFS, lambda path: path.parent == video.path.parent))
     LabelStore(video).save(labels)
     assert not list(video.path.parent.glob("*.json"))
     assert load_labels(video) == labels

@@ -42,7 +42,7 @@ class Truth:
             checked,
             np.array([state.frame for _, state in visible], int),
             np.array([state.box for _, state in visible], float).reshape(-1, 4),
-            np.array([track.category.number for track, _ in visible], int),
+            np.array([track.category_at(state.frame).number for track, state in visible], int),
             np.zeros(len(visible), bool),
             labels.camera_motion,
         )

@@ -1,99 +1,77 @@
 """Labels as immutable values. Their fields are the label file's; see docs/formats.md."""
 
-from bisect import bisect_right
+import heapq
 from collections.abc import Iterator
-from enum import StrEnum
-from itertools import pairwise
-from operator import attrgetter
-from typing import Annotated, Literal, Self
+from itertools import repeat
+from typing import Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
+from bioviewer.labels.track import Keyframe, Origin, Track
+from bioviewer.labels.values import MOST_FRAMES, Box, Frame, Side, Value
 from bioviewer.video import Video
-from bioviewer.vocabulary import CameraMotion, Category
+from bioviewer.vocabulary import CameraMotion
 
-Extent = Annotated[float, Field(gt=0)]
-Box = tuple[float, float, Extent, Extent]
-
-
-class Value(BaseModel):
-    # Unknown fields are refused, since saving would silently drop them.
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-class Origin(StrEnum):
-    DRAWN = "drawn"
-    ACCEPTED = "accepted"
-    IMPORTED = "imported"
-    INTERPOLATED = "interpolated"
-
-
-class Keyframe(Value):
-    frame: int = Field(ge=0)
-    box: Box
-    """x, y, width, height in the upright frame's pixels."""
-    outside: bool = False
-    """The object is absent from here until the next keyframe."""
-    occluded: bool = False
-    origin: Origin = Origin.DRAWN
-
-
-class Track(Value):
-    """One object, from its first keyframe to its last."""
-
-    id: int = Field(ge=1)
-    category: Category
-    keyframes: tuple[Keyframe, ...] = Field(min_length=1)
-
-    @model_validator(mode="after")
-    def _frames_rise(self) -> Self:
-        if any(a.frame >= b.frame for a, b in pairwise(self.keyframes)):
-            raise ValueError("keyframes must be in rising order of frame")
-        return self
-
-    @property
-    def first_frame(self) -> int:
-        return self.keyframes[0].frame
-
-    @property
-    def last_frame(self) -> int:
-        return self.keyframes[-1].frame
-
-    def at(self, frame: int) -> Keyframe:
-        """The keyframe there, or one made up from its neighbours; it is `outside` beyond the track's ends."""
-        position = bisect_right(self.keyframes, frame, key=attrgetter("frame"))
-        before = self.keyframes[max(position - 1, 0)]
-        if before.frame == frame:
-            return before
-        made = {"frame": frame, "origin": Origin.INTERPOLATED}
-        if not 0 < position < len(self.keyframes):
-            return before.model_copy(update=made | {"outside": True})
-        after = self.keyframes[position]
-        share = (frame - before.frame) / (after.frame - before.frame)
-        box = tuple(a + share * (b - a) for a, b in zip(before.box, after.box, strict=True))
-        return before.model_copy(update=made | {"box": box})
-
-    def has_keyframe(self, frame: int) -> bool:
-        return self.keyframes[bisect_right(self.keyframes, frame, key=attrgetter("frame")) - 1].frame == frame
+__all__ = ["Box", "Event", "Keyframe", "LabelledVideo", "Labels", "Origin", "Rejection", "Track", "Value"]
 
 
 class LabelledVideo(Value):
     name: str
     fingerprint: str
-    frames: int = Field(ge=1)
-    width: int = Field(ge=1)
-    height: int = Field(ge=1)
+    frames: int = Field(ge=1, le=MOST_FRAMES)
+    width: Side
+    height: Side
+    fps: float | None = Field(None, gt=0)
+    """The mean rate, for exports made without the video."""
+
+
+class Rejection(Value):
+    """A detection that someone turned down. It is known by one of its boxes, since its number changes."""
+
+    frame: Frame
+    box: Box
+
+
+class Event(Value):
+    """A behaviour, over an interval or at a point in time."""
+
+    behaviour: str = Field(min_length=1)
+    start: float = Field(ge=0)
+    """Seconds from the first frame."""
+    stop: float | None = None
+    """The moment that it is over; None for a point event."""
+    subject: str = ""
+    modifiers: tuple[str, ...] = ()
+    comment: str = ""
+    origin: Origin = Origin.DRAWN
+    box: Box | None = None
+    """Where the animal is midway, which tells apart two that were discovered at one time."""
+
+    @model_validator(mode="after")
+    def _stops_after_starting(self) -> Self:
+        if self.stop is not None and self.stop < self.start:
+            raise ValueError("an event stops before it starts")
+        return self
 
 
 class Labels(Value):
     format: Literal["bioviewer-labels"] = "bioviewer-labels"
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     video: LabelledVideo
     camera_motion: CameraMotion | None = None
-    checked: tuple[tuple[int, int], ...] = ()
+    checked: tuple[tuple[Frame, Frame], ...] = ()
     """First and last frames of the spans in which someone vouches that everything is labelled."""
+    highest_id: int = Field(0, ge=0)
+    """Of any track that has been deleted, so that no id is used twice."""
+    rejections: tuple[Rejection, ...] = ()
+    events: tuple[Event, ...] = ()
     tracks: tuple[Track, ...] = ()
+
+    @field_validator("version", mode="before")
+    @classmethod
+    def _upgrade(cls, version: object) -> object:
+        return 2 if version == 1 else version  # version 2 only adds fields
 
     @model_validator(mode="after")
     def _tracks_fit(self) -> Self:
@@ -101,7 +79,7 @@ class Labels(Value):
             raise ValueError("two tracks have the same id")
         if any(track.last_frame >= self.video.frames for track in self.tracks):
             raise ValueError("a keyframe lies past the video's last frame")
-        if not all(0 <= first <= last < self.video.frames for first, last in self.checked):
+        if not all(first <= last < self.video.frames for first, last in self.checked):
             raise ValueError("a checked span does not lie within the video")
         return self
 
@@ -109,7 +87,11 @@ class Labels(Value):
     def empty(cls, video: Video) -> Self:
         name = video.path.name.encode(errors="replace").decode()  # a name need not be valid Unicode
         size = {"frames": video.frame_count, "width": video.width, "height": video.height}
-        return cls(video=LabelledVideo(name=name, fingerprint=video.fingerprint, **size))
+        return cls(video=LabelledVideo(name=name, fingerprint=video.fingerprint, fps=round(video.fps, 6), **size))
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.tracks or self.events or self.checked or self.rejections or self.camera_motion)
 
     def track(self, identity: int | None) -> Track | None:
         return next((track for track in self.tracks if track.id == identity), None)
@@ -129,6 +111,5 @@ class Labels(Value):
 
     def visible(self) -> Iterator[tuple[Track, Keyframe]]:
         """Every box in every frame, interpolated ones included, in order of frame."""
-        frames = {f for track in self.tracks for f in range(track.first_frame, track.last_frame + 1)}
-        for frame in sorted(frames):
-            yield from self.visible_at(frame)
+        each = (zip(repeat(track), track.visible()) for track in self.tracks)
+        return heapq.merge(*each, key=lambda pair: pair[1].frame)

@@ -1,17 +1,17 @@
 """A video's label file: beside the video or, where that cannot be, in the user's data folder."""
 
-import errno
-import shutil
-import time
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from bioviewer.errors import LabelError
-from bioviewer.files import data_folder, read_document, write_text
-from bioviewer.labels.model import Labels
+from bioviewer.files import data_folder, read_document
+from bioviewer.labels.keeping import NO_ROOM, Keeper, stamp_of
+from bioviewer.labels.model import Labels, Track
 from bioviewer.video import Video
 
 SUFFIX = ".bioviewer.json"
-NOT_WRITABLE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENAMETOOLONG, errno.ENOENT)
+NOT_WRITABLE = NO_ROOM
 
 
 def read_labels(path: Path) -> Labels:
@@ -23,53 +23,81 @@ def load_labels(video: Video) -> Labels:
     return LabelStore(video).load()
 
 
+class LabelWriter:
+    """Turns labels into a file's bytes, a keyframe a line, redoing only the tracks that changed since last time."""
+
+    def __init__(self) -> None:
+        self._written: dict[int, tuple[Track, str]] = {}
+
+    def __call__(self, labels: Labels) -> bytes:
+        self._written = {id(t): self._written.get(id(t)) or (t, self._text(t)) for t in labels.tracks}
+        head = labels.model_dump_json(exclude={"tracks"}).removesuffix("}")
+        tracks = ",\n".join(text for _, text in self._written.values())
+        return f'{head},"tracks":[\n{tracks}\n]}}\n'.encode()
+
+    @staticmethod
+    def _text(track: Track) -> str:
+        # In a JSON string a quote is escaped, so this matches keyframes only.
+        return track.model_dump_json(exclude_none=True).replace('{"frame":', '\n {"frame":')
+
+
 class LabelStore:
-    """Never overwrites labels that it has not seen: call `load` first, and do not save if it raised."""
+    """Never overwrites labels that it has not loaded: it keeps them under another name."""
 
     def __init__(self, video: Video) -> None:
         self._video = video
         self._beside = video.path.with_name(video.path.name + SUFFIX)
         self._elsewhere = data_folder() / "labels" / (video.fingerprint + SUFFIX)
-        self._seen: dict[Path, bytes] = {}
-        self.path = self._beside
+        self._keeper = Keeper([self._beside, self._elsewhere], video.fingerprint)
+        self._write = LabelWriter()
+
+    @property
+    def path(self) -> Path:
+        return self._keeper.path
+
+    @property
+    def namesake(self) -> Path | None:
+        """The label file beside the video, if it is that of another video of the same name."""
+        return None if self._beside in self._keeper.homes else self._beside
 
     def load(self) -> Labels:
-        found = {path: read_labels(path) for path in (self._beside, self._elsewhere) if _is_file(path)}
+        stamps = {path: stamp_of(path) for path in (self._beside, self._elsewhere)}
+        found = {path: read_labels(path) for path, stamp in stamps.items() if stamp}
         if self._beside in found and found[self._beside].video.fingerprint != self._video.fingerprint:
-            # Cameras reuse names: those labels are another video's.
-            del found[self._beside]
-            self.path = self._elsewhere
-        empty = Labels.empty(self._video)
-        if not found:
-            return empty
-        self.path = max(found, key=lambda path: path.stat().st_mtime_ns)
-        self._seen[self.path] = self.path.read_bytes()
-        return found[self.path].model_copy(update={"video": empty.video})
+            self._keeper.homes, self._keeper.path = [self._elsewhere], self._elsewhere  # cameras reuse names
+        if (path := self._keeper.find()) not in found:
+            return Labels.empty(self._video)
+        labels = self.fitted(found[path], path)
+        self._keeper.mark_seen(path, stamps[path])
+        return labels
+
+    def fitted(self, labels: Labels, source: Path) -> Labels:
+        """The labels as this video's, whatever it was called when they were made."""
+        video = Labels.empty(self._video).video
+        last = max([track.last_frame for track in labels.tracks] + [span[1] for span in labels.checked], default=0)
+        if last >= video.frames or (labels.video.width, labels.video.height) != (video.width, video.height):
+            raise LabelError(f"{source.name} is for a video of another size or length.")
+        return labels.model_copy(update={"video": video})
 
     def save(self, labels: Labels) -> Path | None:
         """Write atomically. If someone else changed the file, keep their version and return its path."""
-        try:
-            return self._write(labels)
-        except OSError as cause:
-            if cause.errno not in NOT_WRITABLE or self.path == self._elsewhere:
-                raise LabelError(f"The labels cannot be saved to {self.path}: {cause.strerror}.") from cause
-        self.path = self._elsewhere
-        return self.save(labels)
+        return self._keeper.save(self._write(labels))
 
-    def _write(self, labels: Labels) -> Path | None:
-        if self.path == self._elsewhere:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-        theirs = None
-        if _is_file(self.path) and self.path.read_bytes() != self._seen.get(self.path):
-            theirs = self.path.with_suffix(f".conflict-{time.time_ns()}.json")
-            shutil.copyfile(self.path, theirs)
-        write_text(self.path, labels.model_dump_json(indent=1) + "\n")
-        self._seen[self.path] = self.path.read_bytes()
-        return theirs
+    def is_changed(self) -> bool:
+        return self._keeper.is_changed()
 
+    def backups(self) -> list[Path]:
+        return self._keeper.backups()
 
-def _is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:  # such as a name too long to exist
-        return False
+    def recover(self) -> tuple[Path, Labels] | None:
+        """The latest labels of this very video from anywhere else: left behind by a renaming, or backed up."""
+        for path in (*self._orphans(), *self.backups()):
+            with suppress(LabelError):
+                if (labels := read_labels(path)).video.fingerprint == self._video.fingerprint:
+                    return path, self.fitted(labels, path)
+        return None
+
+    def _orphans(self) -> Iterator[Path]:
+        for path in self._video.path.parent.glob("*" + SUFFIX):
+            if not stamp_of(path.with_name(path.name.removesuffix(SUFFIX) or SUFFIX)):
+                yield path

@@ -27,6 +27,8 @@ class Session(QObject):
     busy_changed = Signal()
     rate_needed = Signal(object)
     problem = Signal(str)
+    offer = Signal(str, object)
+    """A problem, and the ways forward as {button's title: function}."""
     notice = Signal(str)
 
     def __init__(self, parent: QObject | None = None) -> None:

@@ -1,8 +1,11 @@
 """The status bar, and the banner that reports problems without getting in the way."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QStatusBar, QToolButton
+from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QSizePolicy, QStatusBar, QToolButton
 
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.widgets import button, row, text
@@ -60,19 +63,33 @@ class Banner(QFrame):
         dismiss = QToolButton()
         dismiss.setText("Dismiss")
         dismiss.clicked.connect(self.hide)
-        layout = row(self.message, dismiss)
+        self.ways: list[QPushButton] = []
+        self._row = layout = row(self.message, dismiss)
         layout.setStretch(0, 1)
         layout.setContentsMargins(12, 4, 6, 4)
         self.setLayout(layout)
         self._session = session
         self._has_warned = False
         session.problem.connect(self._say)
+        session.offer.connect(self._say)
         session.video_changed.connect(self._reset)
         session.detections.analysis_changed.connect(self._warn_of_footage)
 
-    def _say(self, words: str) -> None:
+    def _say(self, words: str, ways: dict[str, Callable[[], object]] | None = None) -> None:
         self.message.setText(words)
+        while self.ways:
+            self.ways[-1].hide()
+            self.ways.pop().deleteLater()
+        for title, go in (ways or {}).items():
+            self.ways.append(way := QPushButton(title))
+            way.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            way.clicked.connect(partial(self._take, go))
+            self._row.insertWidget(len(self.ways), way)
         self.show()
+
+    def _take(self, go: Callable[[], object], _: bool = False) -> None:
+        self.hide()
+        go()
 
     def _reset(self) -> None:
         self.hide()

@@ -1,0 +1,106 @@
+"""One labelled object through time."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from enum import StrEnum
+from itertools import pairwise
+from operator import attrgetter, itemgetter
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from bioviewer.labels.mask import Mask
+from bioviewer.labels.values import Box, Frame, Value
+from bioviewer.vocabulary import Category
+
+
+class Origin(StrEnum):
+    DRAWN = "drawn"
+    ACCEPTED = "accepted"
+    IMPORTED = "imported"
+    FOLLOWED = "followed"
+    INTERPOLATED = "interpolated"
+
+
+class Keyframe(Value):
+    frame: Frame
+    box: Box
+    """x, y, width, height in the upright frame's pixels."""
+    outside: bool = False
+    """The object is absent from here until the next keyframe."""
+    occluded: bool = False
+    origin: Origin = Origin.DRAWN
+    doubt: float | None = Field(None, ge=0, le=1)
+    """How unsure a followed box is."""
+    mask: Mask | None = None
+    """For this frame alone."""
+
+    @property
+    def is_anchor(self) -> bool:
+        """Followed boxes are worked out again from the anchors around them."""
+        return self.origin is not Origin.FOLLOWED
+
+
+class Track(Value):
+    """One object, from its first keyframe to its last."""
+
+    id: int = Field(ge=1, lt=2**31)
+    category: Category
+    """At the track's start."""
+    category_changes: tuple[tuple[Frame, Category], ...] = ()
+    """Each holds from its frame on."""
+    species: str = ""
+    mode: str = ""
+    """Of locomotion."""
+    notes: str = ""
+    class_name: str = ""
+    """What the tool that it was imported from called it."""
+    keyframes: tuple[Keyframe, ...] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _frames_rise(self) -> Self:
+        if any(a.frame >= b.frame for a, b in pairwise(self.keyframes)):
+            raise ValueError("keyframes must be in rising order of frame")
+        if any(a[0] >= b[0] for a, b in pairwise(self.category_changes)):
+            raise ValueError("category changes must be in rising order of frame")
+        return self
+
+    @property
+    def first_frame(self) -> int:
+        return self.keyframes[0].frame
+
+    @property
+    def last_frame(self) -> int:
+        return self.keyframes[-1].frame
+
+    def category_at(self, frame: int) -> Category:
+        position = bisect_right(self.category_changes, frame, key=itemgetter(0))
+        return self.category_changes[position - 1][1] if position else self.category
+
+    def keys_up_to(self, frame: int) -> int:
+        """How many keyframes lie at or before the frame."""
+        return bisect_right(self.keyframes, frame, key=attrgetter("frame"))
+
+    def at(self, frame: int) -> Keyframe:
+        """The keyframe there, or one made up from its neighbours; it is `outside` beyond the track's ends."""
+        position = self.keys_up_to(frame)
+        before = self.keyframes[max(position - 1, 0)]
+        if before.frame == frame:
+            return before
+        made = {"frame": frame, "origin": Origin.INTERPOLATED, "doubt": None, "mask": None}
+        if not 0 < position < len(self.keyframes):
+            return before.model_copy(update=made | {"outside": True})
+        after = self.keyframes[position]
+        share = (frame - before.frame) / (after.frame - before.frame)
+        box = tuple([a + share * (b - a) for a, b in zip(before.box, after.box, strict=True)])
+        return before.model_copy(update=made | {"box": box})
+
+    def has_keyframe(self, frame: int) -> bool:
+        return self.keyframes[self.keys_up_to(frame) - 1].frame == frame
+
+    def visible(self) -> Iterator[Keyframe]:
+        """The box in each frame where the object is present."""
+        for key, following in zip(self.keyframes, (*self.keyframes[1:], None), strict=True):
+            if not key.outside:
+                yield key
+                yield from map(self.at, range(key.frame + 1, following.frame if following else 0))
