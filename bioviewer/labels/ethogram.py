@@ -1,0 +1,87 @@
+"""The behaviours and subjects that a study scores, as an immutable value. It is kept in the project file."""
+
+from collections.abc import Iterable
+from itertools import count
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from bioviewer.labels.values import Value
+
+COLOURS = (
+    *("#22b8f0", "#ffab2e", "#8fcf2e", "#ff5fa2", "#a98bff", "#1fd1b0"),
+    *("#ff7454", "#d9c11a", "#5c86ff", "#c98a5e", "#dd6ef0", "#8fa3b8"),
+)
+
+
+class ModifierSet(Value):
+    """One question about a behaviour, such as its direction, with the answers on offer."""
+
+    name: str = ""
+    values: tuple[str, ...] = ()
+
+
+class Behaviour(Value):
+    name: str = Field(min_length=1)
+    key: str = ""
+    """The character that scores it."""
+    point: bool = False
+    """Whether it happens at a moment; otherwise it is a state, which lasts."""
+    modifiers: tuple[ModifierSet, ...] = ()
+    excludes: tuple[str, ...] = ()
+    """The states that a subject leaves on starting this one."""
+    colour: str = Field(COLOURS[0], pattern="^#[0-9a-fA-F]{6}$")
+    category: str = ""
+    description: str = ""
+
+
+class Subject(Value):
+    name: str = Field(min_length=1)
+    key: str = ""
+
+
+class Ethogram(Value):
+    behaviours: tuple[Behaviour, ...] = ()
+    subjects: tuple[Subject, ...] = ()
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        for what, entries in (("behaviours", self.behaviours), ("subjects", self.subjects)):
+            if len({entry.name for entry in entries}) < len(entries):
+                raise ValueError(f"two {what} have the same name")
+        return self
+
+    @property
+    def entries(self) -> list[Behaviour | Subject]:
+        return [*self.behaviours, *self.subjects]
+
+    def behaviour(self, name: str) -> Behaviour | None:
+        return next((behaviour for behaviour in self.behaviours if behaviour.name == name), None)
+
+    def including(self, behaviours: Iterable[Behaviour] = (), subjects: Iterable[Subject] = ()) -> "Ethogram":
+        """With those whose names are new. Each keeps its key and its colour unless that is taken."""
+        known, cast = {b.name: b for b in self.behaviours}, {s.name: s for s in self.subjects}
+        keys = {entry.key for entry in self.entries}
+        colours = {behaviour.colour for behaviour in self.behaviours}
+        for new in behaviours:
+            if new.name not in known:
+                spare = (colour for colour in (new.colour, *COLOURS) if colour not in colours)
+                colour, key = next(spare, COLOURS[len(known) % len(COLOURS)]), "" if new.key in keys else new.key
+                known[new.name] = new.model_copy(update={"colour": colour, "key": key})
+                keys.add(key)
+                colours.add(colour)
+        for subject in subjects:
+            if subject.name not in cast:
+                cast[subject.name] = Subject(name=subject.name, key="" if subject.key in keys else subject.key)
+                keys.add(subject.key)
+        return Ethogram(behaviours=tuple(known.values()), subjects=tuple(cast.values()))
+
+    def free_key(self, name: str) -> str:
+        """The first of the name's letters, or else of the alphabet's, that scores nothing yet."""
+        taken = {entry.key for entry in self.entries}
+        letters = name.lower() + "abcdefghijklmnopqrstuvwxyz"
+        return next((letter for letter in letters if letter.isalnum() and letter not in taken), "")
+
+    def free_name(self, stem: str) -> str:
+        taken = {entry.name for entry in self.entries}
+        return next(name for number in count(1) if (name := f"{stem} {number}") not in taken)
