@@ -47,6 +47,19 @@ class Cache:
         return self._folder / digest[:2] / f"{digest}-{kind.__name__.lower()}.npz"
 
 
+class NoCache(Cache):
+    """Keeps nothing, even for a moment."""
+
+    def __init__(self) -> None:
+        pass
+
+    def load(self, kind: type[Record], key: object, **types: type) -> None:
+        return None
+
+    def store(self, record: object, key: object) -> None:
+        pass
+
+
 def _is_writable(folder: Path) -> bool:
     try:
         folder.mkdir(parents=True, exist_ok=True)

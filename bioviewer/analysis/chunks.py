@@ -22,6 +22,14 @@ class Chunk:
     stop: int
     end: int
 
+    @property
+    def length(self) -> int:
+        return self.stop - self.start
+
+    def share_at(self, frame: int) -> float:
+        """How much of the chunk is done on reaching a frame."""
+        return min(max((frame - self.start) / self.length, 0), 1)
+
 
 def plan_chunks(video: Video) -> list[Chunk]:
     times, count = video.times, video.frame_count

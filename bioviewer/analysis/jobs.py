@@ -40,25 +40,38 @@ class ChunkJob:
     def method(self) -> Method:
         return METHODS[self.settings.method]
 
-    def answer(self, reached: Callable[[int], None]) -> Answer:
-        # These settings name files, and it is their content that counts.
-        files = [fingerprint.of_file(Path(name)) for name in self.settings.of_stages(Stage.PIECES).values()]
-        key = [self._key(), files]
-        if (answer := self.cache.load(Answer, key)) is None:
-            tracked = self.tracked(reached)
+    def answer(self, reached: Callable[[int], None], threads: int | None = None) -> Answer:
+        if (answer := self.cached_answer()) is None:
+            tracked = self.tracked(reached, threads)
             answer = Answer(self.method.make_pieces(tracked.record, self.video, self.settings), tracked.damaged)
-            self.cache.store(answer, key)
+            self.keep_answer(answer)
         return answer
 
-    def tracked(self, reached: Callable[[int], None] = lambda _: None) -> Tracked:
-        if (tracked := self.cache.load(Tracked, self._key(), record=self.method.record)) is None:
-            # Someone may be waiting for a video's start, so that may have every core.
-            with self.video.reader(threads=1 if self.chunk.start else 0) as reader:
+    def cached_answer(self) -> Answer | None:
+        return self.cache.load(Answer, self._answer_key())
+
+    def keep_answer(self, answer: Answer) -> None:
+        self.cache.store(answer, self._answer_key())
+
+    def tracked(self, reached: Callable[[int], None] = lambda _: None, threads: int | None = None) -> Tracked:
+        if (tracked := self.cached_tracked()) is None:
+            if threads is None:  # Someone may be waiting for a video's start, so that may have every core.
+                threads = 1 if self.chunk.start else 0
+            with self.video.reader(threads=threads) as reader:
                 footage = Footage(self.video, range(self.chunk.first, self.chunk.end), reader, reached)
                 tracked = Tracked(self.method.track(footage, self.settings), reader.damaged)
-            self.cache.store(tracked, self._key())
+            self.cache.store(tracked, self.key())
         return tracked
 
-    def _key(self) -> list[object]:
+    def cached_tracked(self) -> Tracked | None:
+        return self.cache.load(Tracked, self.key(), record=self.method.record)
+
+    def key(self) -> list[object]:
+        """All that the chunk's tracking depends on."""
         method = [self.settings.method, self.method.version, self.settings.of_stages(Stage.TRACKING)]
         return [self.video.fingerprint, self.video.fps, astuple(self.chunk), method]
+
+    def _answer_key(self) -> list[object]:
+        # These settings name files, and it is their content that counts.
+        files = [fingerprint.of_file(Path(name)) for name in self.settings.of_stages(Stage.PIECES).values()]
+        return [self.key(), files]

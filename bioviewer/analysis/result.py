@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from bioviewer.analysis.jobs import ChunkJob
 from bioviewer.analysis.trails import Trace, Trails, TrailSource
 from bioviewer.detection.candidates import Candidates
 from bioviewer.detection.scores import Scores, score
@@ -53,6 +54,10 @@ class Analysis:
                 f"Settings for the {settings.method} method cannot score the {self.settings.method} method."
             )
         return score(self.candidates, settings or self.settings)
+
+    def chunks(self) -> list[tuple[ChunkJob, dict[int, int]]]:
+        """Each analysed chunk's job, with the track of each of its objects."""
+        return list(zip(self._trails.jobs, self._tracks_of_objects, strict=False))
 
     def trails(self, frame: int) -> Trails:
         if not 0 <= frame < self.frames:

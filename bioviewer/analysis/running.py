@@ -8,17 +8,17 @@ from threading import Event
 import numpy as np
 
 from bioviewer import video as videos
+from bioviewer.analysis.assembly import Assembly
 from bioviewer.analysis.cache import Cache
 from bioviewer.analysis.chunks import plan_chunks, preview_chunk
 from bioviewer.analysis.jobs import ChunkJob
 from bioviewer.analysis.result import Analysis
-from bioviewer.analysis.stitching import Stitcher
-from bioviewer.analysis.trails import TrailSource
 from bioviewer.analysis.workers import run_in_order
 from bioviewer.baseline.model import Model
 from bioviewer.labels.project import load_project
 from bioviewer.settings import LearnedSettings, MethodSettings, Settings
 from bioviewer.video import Video
+from bioviewer.video.file import VideoFile
 from bioviewer.video.index import Index, build_index
 
 INDEX_VERSION = 1
@@ -36,6 +36,16 @@ def open_video(path: Path | str, *, fps: float | None = None, cache: bool = True
     if cache:
         return videos.open_video(Path(path), fps=fps, index_of=cached_index)
     return videos.open_video(Path(path), fps=fps)
+
+
+def keep_index(video: Video, cache: Cache) -> None:
+    """For a video that was opened on another machine."""
+    if isinstance(video, VideoFile):
+        cache.store(video.index, [video.fingerprint, INDEX_VERSION])
+
+
+def ignored_boxes(video: Video) -> np.ndarray:
+    return load_project(video.path.parent).ignored_boxes(video)
 
 
 def analyse(
@@ -56,7 +66,7 @@ def analyse(
     settings, store = settings or Settings(), Cache(keep=cache)
     if isinstance(settings, LearnedSettings):
         Model.load(Path(settings.model))  # to refuse a bad file before the slow work
-    ignored, cancel = load_project(video.path.parent).ignored_boxes(video), cancel or Event()
+    ignored, cancel = ignored_boxes(video), cancel or Event()
     if on_partial and (preview := preview_chunk(video)):
         on_partial(_run([ChunkJob(video, settings, preview, store)], ignored, cancel))
     jobs = [ChunkJob(video, settings, chunk, store) for chunk in plan_chunks(video)]
@@ -70,28 +80,11 @@ def _run(
     on_progress: Callable[[float], None] | None = None,
     on_partial: Callable[[Analysis], None] | None = None,
 ) -> Analysis:
-    video, settings, method = jobs[0].video, jobs[0].settings, jobs[0].method
-    stitcher, trails = Stitcher(), TrailSource(jobs)
-
-    def result() -> Analysis:
-        return Analysis(
-            video,
-            settings,
-            candidates=method.measure(stitcher.rows(), video, settings).ignoring(ignored),
-            frames=stitcher.frames,
-            incomplete=video.incomplete or stitcher.damaged,
-            cuts=stitcher.cuts(),
-            windows=stitcher.windows(),
-            camera_steps=stitcher.camera_steps(),
-            _trails=trails,
-            _tracks_of_objects=list(stitcher.tracks_of_objects),
-        )
-
-    next_report = 0.0
-    for job, answer in zip(jobs, run_in_order(jobs, ChunkJob.answer, on_progress, cancel), strict=True):
-        stitcher.add(job.chunk, answer.pieces, answer.damaged)
-        if on_partial and job is not jobs[-1] and (began := time.monotonic()) >= next_report:
-            on_partial(result())
+    assembly, next_report = Assembly(jobs, ignored), 0.0
+    for number, answer in enumerate(run_in_order(jobs, ChunkJob.answer, on_progress, cancel)):
+        assembly.add(number, answer)
+        if on_partial and not assembly.is_whole and (began := time.monotonic()) >= next_report:
+            on_partial(assembly.result())
             # Reports grow with the video, so they are held to a twentieth of the time.
             next_report = began + max(20 * (time.monotonic() - began), 0.2)
-    return result()
+    return assembly.result()

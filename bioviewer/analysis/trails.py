@@ -52,18 +52,18 @@ class TrailSource:
     """Loads trajectories a chunk at a time, so that memory does not grow with the video."""
 
     def __init__(self, jobs: list[ChunkJob]) -> None:
-        self._jobs = jobs
+        self.jobs = jobs
         self._starts = [job.chunk.start for job in jobs]
         self._loaded = lru_cache(maxsize=4)(self._load)
 
     def _load(self, number: int) -> tuple[Followed, np.ndarray]:
-        followed = self._jobs[number].tracked().record
+        followed = self.jobs[number].tracked().record
         return followed, followed.own_paths()
 
     def at(self, frame: int, tracks_of_objects: list[dict[int, int]]) -> Trails:
         number = bisect_right(self._starts, frame) - 1
-        video = self._jobs[number].video
-        if not self._jobs[number].method.has_trails:
+        video = self.jobs[number].video
+        if not self.jobs[number].method.has_trails:
             return Trails(np.empty((0, 1, 2)), np.empty((0, 1, 2)), np.empty(0, int), np.empty(0, int))
         followed, own_paths = self._loaded(number)
         trajectories, times, time = followed.trajectories, followed.times, video.times[frame]

@@ -1,56 +1,87 @@
-"""The threads that work on chunks. OpenCV, FFmpeg and NumPy let go of Python's lock as they run."""
+"""Work shared among threads. OpenCV, FFmpeg and NumPy let go of Python's lock as they run."""
 
-import os
 from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from functools import partial
 from itertools import islice
-from threading import Event
+from threading import Event, Lock
 from typing import TypeVar
 
 from bioviewer.analysis.jobs import ChunkJob
+from bioviewer.analysis.processes import CORES, POLL_SECONDS
 from bioviewer.errors import Cancelled
 
-# Each holds a chunk's flow in memory, and more would only wait for Python's lock.
-WORKERS = min(os.cpu_count() or 1, 3)
-POLL_SECONDS = 0.05
-
+Progress = Callable[[float], None]
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_pool = ThreadPoolExecutor(WORKERS, "analysis")
+_pool = ThreadPoolExecutor(CORES, "analysis")
 
 
-def run_in_order(
-    jobs: list[ChunkJob],
-    stage: Callable[[ChunkJob, Callable[[int], None]], Result],
-    on_progress: Callable[[float], None] | None,
+class Tally:
+    """The share done of parts of the given sizes, at a cost that does not grow with their number."""
+
+    def __init__(self, sizes: Sequence[int]) -> None:
+        self._sizes, self._whole = sizes, sum(sizes)
+        self._done, self._total = [0] * len(sizes), 0
+        self._lock = Lock()
+
+    @property
+    def share(self) -> float:
+        return self._total / self._whole
+
+    def set(self, number: int, share: float) -> None:
+        with self._lock:
+            gain = max(round(share * self._sizes[number]) - self._done[number], 0)
+            self._done[number] += gain
+            self._total += gain
+
+
+def in_order(
+    items: Sequence[Item],
+    work: Callable[[Item, Progress], Result],
+    sizes: Sequence[int],
+    pool: Executor,
+    on_progress: Progress | None,
     cancel: Event,
 ) -> Iterator[Result]:
-    """The result of one stage of each of a video's jobs, computed a few at a time."""
-    abandoned = Event()
-    done = [0] * len(jobs)
+    """`work(item, advance)` for each item, a few at a time. `advance(share)` raises once the caller has given up."""
+    abandoned, tally = Event(), Tally(sizes)
 
-    def reached(number: int, frame: int) -> None:
+    def advance(number: int, share: float) -> None:
         if cancel.is_set() or abandoned.is_set():
             raise Cancelled("The analysis was cancelled.")
-        chunk = jobs[number].chunk
-        done[number] = min(max(frame, chunk.start), chunk.stop) - chunk.start
+        tally.set(number, share)
 
-    waiting = (_pool.submit(stage, job, partial(reached, number)) for number, job in enumerate(jobs))
-    running: deque[Future[Result]] = deque(islice(waiting, 2 * WORKERS))
+    waiting = (pool.submit(work, item, partial(advance, number)) for number, item in enumerate(items))
+    running = deque(islice(waiting, 2 * CORES))
     try:
-        for number, job in enumerate(jobs):
+        for number in range(len(items)):
             finished = False
             while not finished:
                 finished = bool(wait([running[0]], POLL_SECONDS).done)
                 if finished:
-                    reached(number, job.chunk.stop)
+                    advance(number, 1)
                 if on_progress:
-                    on_progress(sum(done) / job.video.frame_count)
+                    on_progress(tally.share)
             running.extend(islice(waiting, 1))
             yield running.popleft().result()
     finally:
         abandoned.set()
         for future in running:
             future.cancel()
+
+
+def run_in_order(
+    jobs: list[ChunkJob],
+    stage: Callable[[ChunkJob, Callable[[int], None]], Result],
+    on_progress: Progress | None,
+    cancel: Event,
+) -> Iterator[Result]:
+    """The result of one stage of each of a video's jobs."""
+
+    def work(job: ChunkJob, advance: Progress) -> Result:
+        return stage(job, lambda frame: advance(job.chunk.share_at(frame)))
+
+    return in_order(jobs, work, [job.chunk.length for job in jobs], _pool, on_progress, cancel)

@@ -11,6 +11,7 @@ import av
 from av.stream import Disposition
 
 from bioviewer.errors import VideoError
+from bioviewer.video.pulse import pulse
 
 # FFmpeg would otherwise show a text file as a film of a terminal.
 TEXT_CODECS = {"ansi", "bintext", "xbin", "idf"}
@@ -49,7 +50,10 @@ class Container:
     def packets(self) -> Iterator[av.Packet]:
         """The stream's packets from the current position, as far as they can be read."""
         try:
-            yield from (packet for packet in self.av.demux(self.stream) if packet.size)
+            for packet in self.av.demux(self.stream):
+                if packet.size:
+                    pulse.beat()
+                    yield packet
         except (av.FFmpegError, OSError):
             self.failed = True
 

@@ -1,6 +1,7 @@
 """From paths to videos."""
 
 import math
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -20,6 +21,7 @@ SUFFIXES = {
     )
     for suffix in line.split()
 }
+SYSTEM_FOLDERS = {"$RECYCLE.BIN", "System Volume Information", "lost+found"}
 
 
 class RateNeeded(VideoError):
@@ -62,13 +64,21 @@ def _open_images(folder: Path, fps: float | None) -> Video:
 
 
 def find_videos(path: Path, *, image_folders: bool = False) -> list[Path]:
-    """The videos in a folder and its subfolders, in name order; else the path itself."""
+    """The videos in a folder and its subfolders, in name order; else the path itself.
+
+    A subfolder that cannot be read is listed too, so that it fails in plain sight.
+    """
     if not path.is_dir():
         return [path]
-    visible = [p for p in path.rglob("*") if not any(part[0] == "." for part in p.relative_to(path).parts)]
-    found = [p for p in visible if p.suffix.lower() in SUFFIXES and not p.is_dir()]
-    if image_folders:
-        found += [p for p in [path, *visible] if p.is_dir() and numbered_images(p)]
+    found: list[Path] = []
+    unreadable: list[OSError] = []
+    for name, subfolders, files in os.walk(path, onerror=unreadable.append):
+        folder = Path(name)
+        subfolders[:] = [each for each in subfolders if each[0] != "." and each not in SYSTEM_FOLDERS]
+        found += [folder / file for file in files if file[0] != "." and file[file.rfind(".") :].lower() in SUFFIXES]
+        if image_folders and numbered_images(folder):
+            found.append(folder)
+    found += [Path(error.filename) for error in unreadable]
     if not found and not numbered_images(path):
         raise VideoError(f"{path.name} holds no videos or numbered images.")
     return sorted(found) or [path]

@@ -1,0 +1,39 @@
+"""What worker processes do for a batch. A task names its video, because a long one's index is large."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from bioviewer.analysis.cache import Cache, NoCache
+from bioviewer.analysis.chunks import Chunk
+from bioviewer.analysis.jobs import Answer, ChunkJob
+from bioviewer.analysis.running import open_video
+from bioviewer.errors import VideoError
+from bioviewer.settings import MethodSettings
+from bioviewer.video import Video
+from bioviewer.video.pulse import pulse
+
+
+@dataclass(frozen=True)
+class Source:
+    """How to open a video, in any process."""
+
+    path: Path
+    fps: float | None
+    cache: bool
+    run: str
+    """Tells one batch from the next, between which the file may have changed."""
+
+    def open(self) -> Video:
+        return _opened(self)
+
+    def answer(self, fingerprint: str, settings: MethodSettings, chunk: Chunk, threads: int) -> Answer:
+        video = self.open()
+        if video.fingerprint != fingerprint:
+            raise VideoError(f"{self.path.name} changed while it was being analysed.")
+        return ChunkJob(video, settings, chunk, Cache() if self.cache else NoCache()).answer(pulse.reached, threads)
+
+
+@lru_cache(maxsize=4)
+def _opened(source: Source) -> Video:
+    return open_video(source.path, fps=source.fps, cache=source.cache)
