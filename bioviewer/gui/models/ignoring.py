@@ -1,12 +1,12 @@
-"""The regions in which nothing is detected, kept in the folder's project file."""
+"""The regions of the open video in which nothing is detected, kept in the project."""
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoStack
 
-from bioviewer.errors import LabelError
-from bioviewer.gui.models.undo import Change
+from bioviewer.gui.models.project import OpenProject
 from bioviewer.labels.model import Box
-from bioviewer.labels.project import IgnoredRegion, Project, load_project, save_project
+from bioviewer.labels.project import IgnoredRegion, Project
+from bioviewer.labels.project.model import folder_of, in_pixels
 from bioviewer.video import Video
 
 
@@ -14,23 +14,28 @@ class Ignoring(QObject):
     changed = Signal()
     problem = Signal(str)
 
-    def __init__(self, undo_stack: QUndoStack, parent: QObject) -> None:
+    def __init__(self, project: OpenProject, parent: QObject) -> None:
         super().__init__(parent)
-        self.project = Project()
-        self._undo_stack = undo_stack
+        self.regions: list[IgnoredRegion] = []
+        self.boxes = np.empty((0, 4))
+        """The regions, in the video's pixels."""
+        self.folder = ""
+        """The video's, as the project names it."""
+        self._own = not isinstance(project, OpenProject)
+        self._project = OpenProject(project, parent) if self._own else project  # type: ignore[arg-type]
         self._video: Video | None = None
+        self._project.changed.connect(self._look)
 
     @property
-    def regions(self) -> list[IgnoredRegion]:
-        return self.project.regions_of(self._video) if self._video else []
+    def project(self) -> Project:
+        return self._project.value
 
     def set_video(self, video: Video | None) -> None:
-        self.project, self._video = Project(), None
-        try:
-            if video:
-                self.project, self._video = load_project(video.path.parent), video
-        except LabelError as error:
-            self.problem.emit(str(error))
+        if self._own and self._project.save():
+            self._project.open(video.path.parent if video else None)
+        self._video = video
+        self.folder = folder_of(self._project.value.name_of(video.path)) if video else ""
+        self._look()
 
     def add(self, box: Box) -> None:
         if video := self._video:
@@ -41,23 +46,26 @@ class Ignoring(QObject):
                 "ignore a region", [*self.regions, IgnoredRegion(box=(x, y, width, height), video=video.fingerprint)]
             )
 
+    def share_with(self, folder: str) -> None:
+        """Extend the regions drawn on this video to a folder and its subfolders."""
+        wider = {"video": None, "folder": folder, "subfolders": True}
+        self._edit("ignore in the whole folder", [r.model_copy(update=wider) if r.video else r for r in self.regions])
+
     def share_with_folder(self) -> None:
-        self._edit("ignore in the whole folder", [IgnoredRegion(box=region.box) for region in self.regions])
+        self.share_with(self.folder)
 
     def clear(self) -> None:
         self._edit("stop ignoring", [])
 
     def _edit(self, title: str, regions: list[IgnoredRegion]) -> None:
-        self._undo_stack.push(Change(title, self._store, self.regions, regions))
+        project = self._project.value
+        others = [region for region in project.ignored_regions if region not in self.regions + regions]
+        self._project.edit(title, project.changed(ignored_regions=(*others, *regions)))
 
-    def _store(self, regions: list[IgnoredRegion]) -> None:
-        assert self._video
-        try:
-            # Read again, to keep what another window has saved for other videos.
-            project = load_project(self._video.path.parent)
-            others = [region for region in project.ignored_regions if region not in self.regions + regions]
-            self.project = project.model_copy(update={"ignored_regions": (*others, *regions)})
-            save_project(self.project, self._video.path.parent)
-        except LabelError as error:
-            self.problem.emit(str(error))
-        self.changed.emit()
+    def _look(self) -> None:
+        regions = self._project.value.regions_in(self.folder, self._video.fingerprint) if self._video else []
+        self.boxes = in_pixels(regions, self._video) if self._video else np.empty((0, 4))
+        if regions != self.regions:
+            self.regions = regions
+            self._project.save()  # analyses read the regions from the file
+            self.changed.emit()
