@@ -1,0 +1,1 @@
+"""Finding recurring behaviours: pairs of trajectories, intervals, and clusters of them."""

@@ -1,0 +1,79 @@
+"""Cut an animal's time into intervals that each hold one behaviour."""
+
+from itertools import pairwise
+
+import numpy as np
+from scipy import ndimage
+
+from bioviewer.behaviour.activity import Activity
+from bioviewer.behaviour.gait import cycle
+from bioviewer.behaviour.swarm import RATE
+from bioviewer.runs import split_at_gaps
+
+PAUSE = 13  # ticks: longer than a limb takes to turn round
+SHORTEST = 15
+SHORTEST_PART = 27  # of a stretch that is cut without a pause
+GRAIN = 3
+LEAST_ARTICULATION = 0.1  # the spread of the parts' velocities, over their mean
+SLOWEST = 2.0  # pixels a second
+NOISE = 0.15  # of the usual speed of the parts
+PENALTY = 70.0  # for a cut, in log likelihood
+BEAM = 60
+
+
+def cut_intervals(activity: Activity, shot_ticks: np.ndarray) -> list[Activity]:
+    """Cut at shot changes, at pauses, and where one steady or periodic motion gives way to another."""
+    intervals = []
+    ticks = activity.first_tick + np.flatnonzero(_is_active(activity.signals))
+    for run in split_at_gaps(ticks, ticks + np.searchsorted(shot_ticks, ticks, side="right")):
+        if len(run) >= SHORTEST:
+            bounds = run[0] + _change_points(activity.between(run[0], run[-1] + 1))
+            intervals += [activity.between(*span) for span in pairwise(_keep_cycles_whole(activity, bounds.tolist()))]
+    return intervals
+
+
+def _is_active(signals: np.ndarray) -> np.ndarray:
+    unrest, speed = (np.linalg.norm(signals[name], axis=1) for name in ("unrest", "velocity"))
+    moves = (signals["area"] > 0) & (unrest > LEAST_ARTICULATION * speed) & (np.hypot(unrest, speed) > SLOWEST)
+    return ndimage.binary_closing(np.pad(moves, PAUSE), np.ones(PAUSE))[PAUSE:-PAUSE]
+
+
+def _change_points(activity: Activity) -> np.ndarray:
+    """The bounds that make the signals likeliest, if each has a mean and a variance of its own between them.
+
+    A rhythm is only variance, so it needs no smoothing away and the cuts stay sharp.
+    """
+    signals, count = activity.signals, len(activity)
+    series = np.column_stack([signals["velocity"], signals["strain"], signals["unrest"]]).astype(float)
+    floor = NOISE**2 * (activity.weights @ series[:, 2:] ** 2).sum() + 1e-6
+    # An animal that is half out of view tells little.
+    trust = np.minimum(signals["area"] / (ndimage.maximum_filter1d(signals["area"], 2 * RATE) / 2 + 1e-6), 1) + 1e-3
+    bounds = np.append(np.arange(0, count - 1, GRAIN), count)
+    terms = np.column_stack([np.ones(count), series, series**2]) * trust[:, None]
+    sums = np.cumsum(np.pad(terms, ((1, 0), (0, 0))), axis=0)[bounds]
+    channels, least = series.shape[1], SHORTEST_PART // GRAIN
+    best, previous, starts = np.zeros(len(bounds)), np.zeros(len(bounds), int), np.zeros(1, int)
+    for stop in range(least, len(bounds)):
+        if stop >= 2 * least:
+            starts = np.append(starts, stop - least)
+        totals = sums[stop] - sums[starts]
+        means = totals[:, 1:] / totals[:, :1]
+        variances = means[:, channels:] - means[:, :channels] ** 2
+        costs = best[starts] + totals[:, 0] / 2 * np.log1p(variances / floor).sum(axis=1)
+        best[stop], previous[stop] = costs.min() + PENALTY, starts[costs.argmin()]
+        if len(starts) > BEAM:
+            starts = np.delete(starts, costs[: BEAM // 2].argmax())
+    chosen = [len(bounds) - 1]
+    while chosen[-1]:
+        chosen.append(previous[chosen[-1]])
+    return bounds[chosen[::-1]]
+
+
+def _keep_cycles_whole(activity: Activity, bounds: list[int]) -> list[int]:
+    """Without the cuts that only part the phases of one slow cycle."""
+    kept = bounds[:1]
+    for before, bound, after in zip(bounds, bounds[1:], bounds[2:], strict=False):
+        period = cycle(activity.between(bound - 3 * RATE, bound + 3 * RATE))
+        if period is None or period < min(bound - before, after - bound):
+            kept.append(bound)
+    return [*kept, bounds[-1]]

@@ -1,0 +1,68 @@
+"""Hierarchical clustering by Ward's rule, with each interval weighing as much as it lasts.
+
+A brief, odd interval is then cheap to absorb, and does not take a cluster from a real behaviour.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+MOST_SUGGESTED = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    weights: np.ndarray
+    merges: np.ndarray
+    """(N − 1, 2): a leaf of each side, cheapest merge first."""
+    costs: np.ndarray
+    """What each merge adds to the weighted sum of squares."""
+
+    def cut(self, clusters: int) -> np.ndarray:
+        """Each leaf's cluster, counted from 1 with the heaviest first."""
+        count = len(self.weights)
+        absorbed, keeper = self.merges[: max(count - max(clusters, 1), 0)].T
+        roots = np.arange(count)
+        roots[absorbed] = keeper
+        while (roots != roots[roots]).any():
+            roots = roots[roots]
+        order = np.argsort(-np.bincount(roots, self.weights), kind="stable")
+        return 1 + np.argsort(order)[roots]
+
+    @cached_property
+    def suggested_clusters(self) -> int:
+        """The count after which one more cluster gains least, next to what the last one gained."""
+        gains = self.costs[::-1][: min(MOST_SUGGESTED, len(self.weights) // 2)] + 1e-9
+        return 2 + int(np.argmax(gains[:-1] / gains[1:])) if len(gains) > 1 else min(len(self.weights), 1)
+
+
+def grow_tree(points: np.ndarray, weights: np.ndarray) -> Tree:
+    """Follows chains of nearest neighbours, which needs no table of all distances."""
+    centres, masses, leaves = points.astype(float), weights.astype(float), np.arange(len(points))
+    norms, heights = np.vecdot(centres, centres), np.zeros(len(points))
+    merges, costs = [], []
+    chain: list[int] = []
+    for count in range(len(points), 1, -1):
+        chain = chain or [0]
+        while True:
+            tip = chain[-1]
+            gaps = norms[:count] + norms[tip] - 2 * (centres[:count] @ centres[tip])
+            prices = gaps * masses[:count] * masses[tip] / (masses[:count] + masses[tip])
+            prices[[tip, *chain[:-2]]] = np.inf
+            nearest = int(prices.argmin())
+            if len(chain) > 1 and prices[chain[-2]] <= prices[nearest]:
+                break
+            chain.append(nearest)
+        kept, gone = sorted(chain[-2:])
+        heights[kept] = max(prices[chain[-2]], heights[kept], heights[gone])
+        merges.append((leaves[gone], leaves[kept]))
+        costs.append(heights[kept])
+        centres[kept] = np.average(centres[[kept, gone]], axis=0, weights=masses[[kept, gone]])
+        masses[kept], norms[kept] = masses[kept] + masses[gone], centres[kept] @ centres[kept]
+        # The last cluster takes the free row, so that the live ones stay together.
+        for column in (centres, masses, leaves, norms, heights):
+            column[gone] = column[count - 1]
+        chain = [gone if link == count - 1 else link for link in chain[:-2]]
+    order = np.argsort(costs, kind="stable")
+    return Tree(weights, np.array(merges, int).reshape(-1, 2)[order], np.array(costs)[order])

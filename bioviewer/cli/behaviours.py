@@ -1,0 +1,76 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bioviewer.behaviour.choices import Descriptor
+from bioviewer.cli.common import Exit, Fps, check_output, complain
+from bioviewer.cli.console import progress_bar, show
+from bioviewer.errors import VideoError
+
+if TYPE_CHECKING:
+    from bioviewer.analysis.result import Analysis
+    from bioviewer.video import Video
+
+
+def behaviours(
+    paths: Annotated[list[Path], typer.Argument(help="Videos, or folders of videos, of one kind of animal.")],
+    clusters: Annotated[int | None, typer.Option(min=1, help="How many; chosen automatically unless given.")] = None,
+    csv: Annotated[Path | None, typer.Option(help="Write a row for each interval.")] = None,
+    tracks: Annotated[Path | None, typer.Option(help="Write each track's speed and stride frequency as CSV.")] = None,
+    descriptor: Annotated[Descriptor, typer.Option(help="How intervals are compared.")] = Descriptor.DEFAULT,
+    evaluate: Annotated[bool, typer.Option("--evaluate", help="Compare with the behaviours you have scored.")] = False,
+    fps: Fps = None,
+    cache: Annotated[bool, typer.Option(help="Reuse and keep the slow stages' results.")] = True,
+) -> None:
+    """Find the behaviours that recur in a set of videos."""
+    from bioviewer.analysis.batch import name_videos
+    from bioviewer.analysis.behaviours import discover_behaviours
+    from bioviewer.analysis.behaviours_labelled import evaluate_behaviours
+    from bioviewer.analysis.behaviours_table import summarise, write_intervals, write_tracks
+    from bioviewer.analysis.running import open_video
+
+    for output in (csv, tracks):
+        check_output(output, ".csv", ".txt")
+    if csv and tracks and csv.resolve() == tracks.resolve():
+        raise typer.BadParameter("--csv and --tracks need a file each.")
+    names = {path: name for name, path in name_videos(paths, image_folders=fps is not None).items()}
+    problems: set[Exit] = set()
+
+    def fail(error: VideoError, name: str = "") -> None:
+        problems.add(Exit.FAILED)
+        complain(f"{name}: {error}" if "/" in name else str(error))
+
+    def note(analysis: "Analysis") -> None:
+        if analysis.incomplete:
+            problems.add(Exit.INCOMPLETE)
+            complain(f"{names[analysis.video.path]}: incomplete video; the frames that could be read are used.")
+        elif analysis.too_sparse:
+            complain(f"{names[analysis.video.path]}: frames too few or too far apart to show a behaviour.")
+
+    with progress_bar(f"Finding behaviours in {len(names)} video{'s' * (len(names) != 1)}") as advance:
+        videos: list[Video] = []
+        for path, name in names.items():
+            try:
+                videos.append(open_video(path, fps=fps, cache=cache))
+            except VideoError as error:
+                fail(error, name)
+        found = discover_behaviours(
+            videos, descriptor=descriptor, cache=cache, on_progress=advance, on_unreadable=fail, on_analysed=note
+        )
+    if csv:
+        write_intervals(csv, found, clusters, names)
+    if tracks:
+        write_tracks(tracks, found, names)
+    if not found.intervals:
+        print("No animal moves for long enough to show a behaviour.")
+    elif clusters and clusters > len(found.intervals):
+        complain(f"There are too few intervals for {clusters} clusters, so each is a cluster of its own.")
+    show(summarise(found, clusters, names))
+    if evaluate:
+        result = evaluate_behaviours(found, clusters)
+        print(
+            f"Against the labels of {result.intervals} of {len(found.intervals)} intervals: "
+            f"purity {result.purity:.3f}, ARI {result.ari:.3f}, interval uniformity {result.uniformity:.3f}"
+        )
+    raise typer.Exit(min(problems, default=Exit.OK))
