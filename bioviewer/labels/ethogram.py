@@ -6,6 +6,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from bioviewer.labels.model import Event
 from bioviewer.labels.values import Value
 
 COLOURS = (
@@ -19,6 +20,9 @@ class ModifierSet(Value):
 
     name: str = ""
     values: tuple[str, ...] = ()
+    """With none, the answer is typed."""
+    several: bool = False
+    """Whether more than one may be chosen."""
 
 
 class Behaviour(Value):
@@ -57,6 +61,21 @@ class Ethogram(Value):
 
     def behaviour(self, name: str) -> Behaviour | None:
         return next((behaviour for behaviour in self.behaviours if behaviour.name == name), None)
+
+    def rivals(self, name: str) -> set[str]:
+        """The behaviours that cannot go on together with this one, whichever of the two says so."""
+        own = self.behaviour(name)
+        return {*(own.excludes if own else ()), *(b.name for b in self.behaviours if name in b.excludes)} - {name}
+
+    def covering(self, events: Iterable[Event]) -> "Ethogram":
+        """With the behaviours and subjects that the events use, so that none goes unshown."""
+        is_point: dict[str, bool] = {}
+        subjects = set()
+        for event in events:
+            is_point[event.behaviour] = is_point.get(event.behaviour, True) and event.stop is None
+            subjects.add(event.subject)
+        behaviours = (Behaviour(name=name, point=point) for name, point in sorted(is_point.items()))
+        return self.including(behaviours, (Subject(name=name) for name in sorted(subjects) if name))
 
     def including(self, behaviours: Iterable[Behaviour] = (), subjects: Iterable[Subject] = ()) -> "Ethogram":
         """With those whose names are new. Each keeps its key and its colour unless that is taken."""

@@ -1,0 +1,1 @@
+"""Scored behaviours: their edits, time budgets, coders' agreement, and exchange with BORIS."""
