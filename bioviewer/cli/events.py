@@ -51,7 +51,7 @@ def events(
     if budget:
         write_time_budget(rows, budget)
     for output in filter(None, (csv, boris)):
-        export_events(scored, output, ethogram)
+        export_events(videos, output, ethogram)
     raise typer.Exit(Exit.INCOMPLETE if unreadable else Exit.OK)
 
 

@@ -42,7 +42,9 @@ def read_table(path: Path) -> Study:
     for name, observation in observations.items():
         observation.records += paired(marks[name])
         observation.media = observation.media or dict.fromkeys(medium for _, medium in sorted(seen_on[name]))
-        ends = Counter((r.stop, r.subject, r.behaviour) for r in observation.records if r.stop not in (None, math.inf))
+        ends: Counter[tuple[object, ...]] = Counter(
+            (r.stop, r.subject, r.behaviour) for r in observation.records if r.stop not in (None, math.inf)
+        )
         for seconds, _, behaviour in (stops[name] - ends) + (ends - stops[name]) if marks[name] else ():
             raise LabelError(f"In {path.name}, START and STOP of “{behaviour}” do not alternate at {seconds} s.")
     records = [record for observation in observations.values() for record in observation.records]

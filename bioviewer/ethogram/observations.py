@@ -79,9 +79,11 @@ class Matcher:
     def __call__(self, medium: str) -> Video | None:
         path = PureWindowsPath(medium.casefold())  # which splits at either kind of slash
 
-        def likeness(video: Video) -> list[bool]:
+        def likeness(video: Video) -> list[int]:
             pairs = zip(reversed(path.parts), reversed(video.path.parts), strict=False)
-            return [theirs == ours.casefold() for theirs, ours in pairs]
+            # A relative path that fits two videos was written from the top folder.
+            depth = 0 if path.root else len(video.path.parts)
+            return [*(theirs == ours.casefold() for theirs, ours in pairs), -depth]
 
         best = sorted(self._by_stem.get(path.stem, []), key=likeness)[-2:]
         return best[-1] if len({tuple(likeness(video)) for video in best}) == len(best) > 0 else None

@@ -34,7 +34,7 @@ class Behaviour(Value):
     modifiers: tuple[ModifierSet, ...] = ()
     excludes: tuple[str, ...] = ()
     """The states that a subject leaves on starting this one."""
-    colour: str = Field(COLOURS[0], pattern="^#[0-9a-fA-F]{6}$")
+    colour: str = Field(default=COLOURS[0], pattern="^#[0-9a-fA-F]{6}$")
     category: str = ""
     description: str = ""
 
