@@ -5,37 +5,43 @@ the packet's `pts`, which every decoder hands on to the frame.
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
 import av
 from av.stream import Disposition
 
 from bioviewer.errors import VideoError
+from bioviewer.video.limits import MOST_PIXELS, check_mp4, check_size
 from bioviewer.video.pulse import pulse
 
 # FFmpeg would otherwise show a text file as a film of a terminal.
 TEXT_CODECS = {"ansi", "bintext", "xbin", "idf"}
 
+BOUNDED = {"max_pixels": str(MOST_PIXELS)}
+
 
 class Container:
-    def __init__(self, path: Path, *, threads: int = 0) -> None:
-        try:
-            self._file = path.open("rb")
-        except OSError as cause:
-            raise VideoError(f"{path.name} cannot be read: {cause.strerror}.") from cause
-        try:
-            # With no protocol allowed, a playlist can reach neither other files nor the network.
-            self.av = av.open(self._file, "r", options={"protocol_whitelist": "none"}, metadata_errors="replace")
-        except (av.FFmpegError, OSError) as cause:
-            self._file.close()
-            raise VideoError(f"{path.name} is not a video, or its header is missing or damaged.") from cause
-        try:
+    def __init__(self, path: Path, *, threads: int = 0, header_only: bool = False) -> None:
+        """With `header_only`, no frame is decoded to learn about the stream."""
+        # With no protocol allowed, a playlist can reach neither other files nor the network.
+        options = {"protocol_whitelist": "none"} | ({"codec_whitelist": "none"} if header_only else BOUNDED)
+        with ExitStack() as opened:
+            try:
+                file = opened.enter_context(path.open("rb"))
+                check_mp4(path.name, file)
+            except OSError as cause:
+                raise VideoError(f"{path.name} cannot be read: {cause.strerror}.") from cause
+            try:
+                self.av = opened.enter_context(av.open(file, "r", options=options, metadata_errors="replace"))
+            except (av.FFmpegError, OSError) as cause:
+                raise VideoError(f"{path.name} is not a video, or its header is missing or damaged.") from cause
             self.stream = self._picture_stream(path.name)
-        except VideoError:
-            self.close()
-            raise
+            decoder = self.stream.codec_context
+            check_size(path.name, decoder.width, decoder.height)
+            self._opened = opened.pop_all()
         self.stream.thread_type = "AUTO"
-        self.stream.codec_context.thread_count = threads
+        decoder.thread_count, decoder.options = threads, dict(BOUNDED)
         self.failed = False
 
     def _picture_stream(self, name: str) -> av.VideoStream:
@@ -73,5 +79,4 @@ class Container:
         yield from ((frame.pts, frame) for frame in frames if frame.pts is not None)
 
     def close(self) -> None:
-        self.av.close()
-        self._file.close()
+        self._opened.close()

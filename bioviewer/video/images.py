@@ -9,6 +9,7 @@ import numpy as np
 
 from bioviewer.errors import VideoError
 from bioviewer.video.base import Reader, Size, Video
+from bioviewer.video.limits import MOST_PIXELS, check_count, check_size
 
 SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm"}
 
@@ -24,9 +25,16 @@ def numbered_images(folder: Path) -> list[Path]:
 
 
 def read_image(path: Path) -> np.ndarray | None:
+    """None if it is damaged."""
+    from PIL import Image
+
     try:
+        with Image.open(path) as header:
+            check_size(path.name, *header.size)
         return cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR_RGB)
-    except (OSError, cv2.error):
+    except Image.DecompressionBombError as cause:  # Pillow's own limit is higher still.
+        raise VideoError(f"{path.name} is over the limit of {MOST_PIXELS // 10**6} megapixels.") from cause
+    except (OSError, ValueError, cv2.error):
         return None
 
 
@@ -36,6 +44,7 @@ class ImageFolder(Video):
 
     @classmethod
     def from_images(cls, folder: Path, fingerprint: str, images: list[Path], fps: float) -> "ImageFolder":
+        check_count(folder.name, len(images))
         first = read_image(images[0])
         if first is None:
             raise VideoError(f"{images[0].name} in {folder.name} is not a readable image.")

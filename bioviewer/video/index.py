@@ -14,12 +14,14 @@ import numpy as np
 
 from bioviewer.errors import VideoError
 from bioviewer.video.container import Container
+from bioviewer.video.limits import MOST_FRAMES, check_count
 
 NO_TIME = np.iinfo(np.int64).min
 PACKET = np.dtype([("pts", "i8"), ("duration", "i8"), ("size", "i8"), ("key", "?"), ("discard", "?"), ("corrupt", "?")])
 FRAMES_CHECKED = 12
 LONGEST_REORDERING = 40
 PROGRESSIVE = 1
+PACKETS_SAMPLED = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +41,7 @@ class Index:
 def build_index(path: Path) -> Index:
     with closing(Container(path)) as container:
         stream = container.stream
-        packets = np.fromiter(map(_describe, container.packets()), PACKET)
+        packets = _list_packets(container, path)
         tick = float(stream.time_base or 0)
         period = 1 / float(stream.guessed_rate or stream.average_rate or 25)
         incomplete = _ends_early(container, packets, path)
@@ -49,6 +51,7 @@ def build_index(path: Path) -> Index:
     with closing(Container(path, threads=1)) as container:
         head = list(islice(container.decode(container.packets(), 0), FRAMES_CHECKED))
     if not head:
+        Container(path, header_only=True).close()  # The decoder does not say when size is the cause; this does.
         raise VideoError(f"{path.name} has no frame that can be decoded.")
     shown = _confirm(shown, [ordinal for ordinal, _ in head])
     if shown is None:
@@ -62,6 +65,19 @@ def build_index(path: Path) -> Index:
     times = _times(packets["pts"][shown], tick, period)
     size = np.array([first.width, first.height])
     return Index(packets, shown, times, _orientation(first), size, aspect, incomplete)
+
+
+def _list_packets(container: Container, path: Path) -> np.ndarray:
+    described, stream = map(_describe, container.packets()), container.stream
+    sample = np.fromiter(islice(described, PACKETS_SAMPLED), PACKET)
+    if len(sample) == PACKETS_SAMPLED:
+        # A header may lie and a bit rate may rise, so only both together can refuse a file before it is counted.
+        seconds = float(sample["duration"].sum() * (stream.time_base or 0))
+        stated = stream.frames or (len(sample) * _stated_seconds(container) / seconds if seconds else 0)
+        check_count(path.name, min(stated, len(sample) * path.stat().st_size / sample["size"].sum()))
+    rest = np.fromiter(islice(described, MOST_FRAMES + 1 - len(sample)), PACKET)
+    check_count(path.name, len(sample) + len(rest))
+    return np.concatenate([sample, rest])
 
 
 def _describe(packet: av.Packet) -> tuple[int, int, int, bool, bool, bool]:

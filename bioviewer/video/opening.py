@@ -38,7 +38,7 @@ def open_video(
 
     `index_of(path, fingerprint)` lets the caller keep a file's index between openings.
     """
-    path = path.resolve()
+    path = Path(os.path.realpath(path))  # `resolve` raises on a link to itself
     try:
         if path.is_dir():
             return _open_images(path, fps)
