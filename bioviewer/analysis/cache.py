@@ -1,10 +1,11 @@
 """Results of the slow stages on disk. Everything here can be deleted at any time."""
 
 import hashlib
+import io
 import json
+import os
 import tempfile
 import zipfile
-import zlib
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from pathlib import Path
@@ -12,7 +13,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from bioviewer.files import cache_folder, replacing
+from bioviewer.analysis.shelf import Shelf
+from bioviewer.files import replacing
 
 Record = TypeVar("Record")
 
@@ -21,18 +23,22 @@ class Cache:
     """Stores dataclasses of arrays by key. With `keep=False`, only for as long as it is in use."""
 
     def __init__(self, *, keep: bool = True) -> None:
-        self._folder = cache_folder() / "stages"
-        if not keep or not _is_writable(self._folder):
+        self._shelf = Shelf()
+        if not keep or not _is_writable(self._shelf.folder):
             self._temporary = tempfile.TemporaryDirectory(prefix="bioviewer-", ignore_cleanup_errors=True)
-            self._folder = Path(self._temporary.name)
+            self._shelf = Shelf(Path(self._temporary.name))
 
     def load(self, kind: type[Record], key: object, **types: type) -> Record | None:
         """The record, or None if it is missing or damaged. `types` says what its untyped fields hold."""
+        path = self._path(kind, key)
         try:
-            with self._path(kind, key).open("rb") as file, np.load(file, allow_pickle=False) as arrays:
-                return _build(kind, arrays, types)
-        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
+            with zipfile.ZipFile(path) as archive:
+                record = _build(kind, archive, types)
+        except Exception:  # One wrong byte can raise nearly anything.
             return None
+        with suppress(OSError):
+            os.utime(path)  # What is in use is deleted last.
+        return record
 
     def store(self, record: object, key: object) -> None:
         path = self._path(type(record), key)
@@ -41,10 +47,11 @@ class Cache:
             path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(path) as draft:
                 np.savez_compressed(draft, **_flatten(record))
+            self._shelf.added(path)
 
     def _path(self, kind: type, key: object) -> Path:
         digest = hashlib.sha256(json.dumps(key, sort_keys=True).encode()).hexdigest()[:32]
-        return self._folder / digest[:2] / f"{digest}-{kind.__name__.lower()}.npz"
+        return self._shelf.folder / digest[:2] / f"{digest}-{kind.__name__.lower()}.npz"
 
 
 class NoCache(Cache):
@@ -77,6 +84,11 @@ def _flatten(record: Any) -> dict[str, Any]:
     return arrays
 
 
-def _build(kind: Any, arrays: Any, types: dict[str, type]) -> Any:
+def _build(kind: Any, archive: zipfile.ZipFile, types: dict[str, type]) -> Any:
     kinds = {field.name: field.type for field in fields(kind)} | types
-    return kind(*(_build(of, arrays, {}) if is_dataclass(of) else arrays[name][()] for name, of in kinds.items()))
+    return kind(*(_build(of, archive, {}) if is_dataclass(of) else _array(archive, name) for name, of in kinds.items()))
+
+
+def _array(archive: zipfile.ZipFile, name: str) -> Any:
+    # Read whole first, so that its checksum has passed before its header is believed.
+    return np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)[()]
