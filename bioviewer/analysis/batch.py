@@ -8,18 +8,27 @@ from threading import Event
 
 from bioviewer.analysis.processes import CORES
 from bioviewer.analysis.workers import Item, Progress, Result, in_order
+from bioviewer.errors import VideoError
 from bioviewer.video import find_videos
 
 PROGRESS_STEPS = 1000
 
 
+def absolute(path: Path) -> Path:
+    """Without `..`, but with its links left as they are."""
+    return Path(os.path.normpath(path.absolute()))
+
+
 def name_videos(paths: list[Path], *, image_folders: bool) -> dict[str, Path]:
     """The videos in and under the paths, each named from the folder they share, so that names differ."""
-    found = [
-        Path(os.path.normpath(video.absolute()))
-        for path in paths
-        for video in find_videos(path, image_folders=image_folders)
-    ]
+    found, errors = list[Path](), []
+    for path in paths:
+        try:
+            found += find_videos(absolute(path), image_folders=image_folders)
+        except VideoError as error:  # One card of several may well be empty.
+            errors.append(error)
+    if errors and not found:
+        raise errors[0]
     try:
         shared = os.path.commonpath([video.parent for video in found])
     except ValueError:  # on different drives

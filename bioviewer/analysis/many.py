@@ -1,13 +1,14 @@
 """Analyse many videos, long or short, on a pool of worker processes."""
 
 import logging
+import time
 import uuid
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Event
@@ -17,12 +18,13 @@ from bioviewer.analysis.assembly import Assembly
 from bioviewer.analysis.cache import Cache, NoCache
 from bioviewer.analysis.chunks import plan_chunks
 from bioviewer.analysis.jobs import Answer, ChunkJob
-from bioviewer.analysis.processes import POLL_SECONDS, Pool, ProcessPool
+from bioviewer.analysis.processes import POLL_SECONDS, Pool, PoolFailed, ProcessPool
 from bioviewer.analysis.result import Analysis
-from bioviewer.analysis.running import ignored_boxes, keep_index
+from bioviewer.analysis.running import keep_index
 from bioviewer.analysis.tasks import Source
 from bioviewer.analysis.workers import Tally
 from bioviewer.errors import BioviewerError, Cancelled
+from bioviewer.labels.project import load_project
 from bioviewer.settings import MethodSettings, Settings
 from bioviewer.video import Video
 
@@ -38,7 +40,7 @@ class Outcome:
 
 
 def analyse_many(
-    paths: Iterable[Path],
+    paths: Iterable[Path | str],
     settings_of: SettingsOf | None = None,
     *,
     fps: float | None = None,
@@ -46,21 +48,24 @@ def analyse_many(
     pool: Pool | None = None,
     on_progress: Callable[[Path, float], None] | None = None,
     cancel: Event | None = None,
-) -> Iterator[Outcome]:
+) -> Generator[Outcome, None, None]:
     """Each path's outcome, as it finishes. A path is taken only when a worker is about to be free.
 
-    `settings_of` and `on_progress` are called on the calling thread. Setting `cancel` raises `Cancelled`;
-    finished chunks stay in the cache.
+    Without `settings_of`, each video takes those of its project. It and `on_progress` are called on the calling
+    thread. Setting `cancel` raises `Cancelled`; finished chunks stay in the cache.
     """
     with ExitStack() as stack:
         pool = pool or stack.enter_context(ProcessPool())
-        batch = _Batch(iter(paths), settings_of or (lambda _: Settings()), fps, cache, pool)
+        batch = _Batch(map(Path, paths), settings_of, fps, cache, pool)
         stack.callback(batch.abandon)
+        next_report = 0.0
         while batch.advance():
             if cancel and cancel.is_set():
                 raise Cancelled("The analysis was cancelled.")
-            for work in batch.active if on_progress else ():
-                on_progress(work.path, work.tally.share)  # type: ignore[misc]
+            if on_progress and time.monotonic() >= next_report:
+                next_report = time.monotonic() + POLL_SECONDS
+                for work in batch.active:
+                    on_progress(work.path, work.tally.share)
             while batch.finished:
                 yield batch.finished.popleft()
 
@@ -87,11 +92,12 @@ class _Batch:
     """Tasks are first to open a video, and then to answer for each of its chunks by number."""
 
     def __init__(
-        self, paths: Iterator[Path], settings_of: SettingsOf, fps: float | None, cache: bool, pool: Pool
+        self, paths: Iterator[Path], settings_of: SettingsOf | None, fps: float | None, cache: bool, pool: Pool
     ) -> None:
         self._paths, self._settings_of, self._pool = paths, settings_of, pool
         self._source = partial(Source, fps=fps, cache=cache, run=uuid.uuid4().hex)
         self._cache = Cache() if cache else NoCache()
+        self._project_of = lru_cache(maxsize=64)(load_project)
         self._waiting: deque[tuple[_Work, int]] = deque()
         self._running: dict[Future[Any], tuple[_Work, int | None]] = {}
         self._done: SimpleQueue[Future[Any]] = SimpleQueue()
@@ -108,7 +114,7 @@ class _Batch:
         elif has_room and self._waiting:
             self._start_chunk(*self._waiting.popleft())
         elif has_room and (path := next(self._paths, None)) is not None:
-            self.active.append(work := _Work(path, self._source(Path(path).absolute())))
+            self.active.append(work := _Work(path, self._source(path.absolute())))
             self._opened += 1
             self._submit(work.source.open, work, None)
         elif self._running:
@@ -137,7 +143,7 @@ class _Batch:
                 return self._take(work, number, answer)
             # Decoding on several threads wastes a little, so only a batch's only chunk may.
             threads = 0 if self._opened == len(work.jobs) == 1 else 1
-            task = partial(work.source.answer, job.video.fingerprint, job.settings, job.chunk, threads)
+            task = partial(work.source.answer, job.key(), job.settings, job.chunk, threads)
             self._submit(task, work, number)
 
     def _collect(self, future: Future[Any]) -> None:
@@ -154,9 +160,10 @@ class _Batch:
     def _plan(self, work: _Work, video: Video) -> None:
         if not self._pool.shares_cache:
             keep_index(video, self._cache)
-        settings = self._settings_of(video)
+        project = self._project_of(video.path.parent)
+        settings = self._settings_of(video) if self._settings_of else project.settings_of(video.path) or Settings()
         work.jobs = [ChunkJob(video, settings, chunk, self._cache) for chunk in plan_chunks(video)]
-        work.assembly = Assembly(work.jobs, ignored_boxes(video))
+        work.assembly = Assembly(work.jobs, project.ignored_boxes(video))
         work.tally = Tally([job.chunk.length for job in work.jobs])
         self._waiting.extend((work, number) for number in range(len(work.jobs)))
 
@@ -176,6 +183,8 @@ class _Batch:
         """Whatever goes wrong with one video ends that video alone."""
         try:
             yield
+        except PoolFailed:
+            raise
         except (BioviewerError, OSError) as error:
             self._end(work, Outcome(work.path, failure=str(error)))
         except Exception as error:

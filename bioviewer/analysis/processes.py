@@ -16,7 +16,7 @@ from queue import Empty, LifoQueue, SimpleQueue
 from threading import Thread
 from typing import Any, Protocol, Self, TypeVar
 
-from bioviewer.errors import Cancelled, VideoError
+from bioviewer.errors import BioviewerError, Cancelled, VideoError
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 PATIENCE = 60.0  # seconds without a sign of life, after which a task has hung
@@ -32,6 +32,10 @@ class Message(Enum):
     RETURNED = auto()
     RAISED = auto()
     ENDED = auto()
+
+
+class PoolFailed(BioviewerError):
+    """No task can run, through no fault of any video."""
 
 
 class Pool(Protocol):
@@ -52,7 +56,7 @@ class Worker:
     """One process, started when it is needed and again after it dies. Use it from one thread at a time."""
 
     def __init__(self, patience: float = PATIENCE, *, nice: bool = False) -> None:
-        self._patience, self._nice = patience, nice
+        self.patience, self._nice = patience, nice
         self._process: subprocess.Popen[bytes] | None = None
 
     def start(self) -> subprocess.Popen[bytes]:
@@ -61,7 +65,7 @@ class Worker:
             flags = getattr(subprocess, "CREATE_NO_WINDOW", 0)
             flags |= getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0) * self._nice
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "bioviewer.analysis.serving", str(self._patience)],
+                [sys.executable, "-P", "-m", "bioviewer.analysis.serving"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
@@ -105,11 +109,11 @@ class Worker:
         pipe = self.start().stdin
         assert pipe
         with suppress(OSError):  # If it has died, a message says so.
-            pickle.dump(pickle.dumps(task), pipe)
+            pickle.dump((pickle.dumps(task), self.patience), pipe)
             pipe.flush()
         # Silence is counted in polls, so that a laptop's sleep is not taken for a hang.
         silence, frame = 0.0, 0
-        while silence < self._patience:
+        while silence < self.patience:
             try:
                 kind, value = self._messages.get(timeout=POLL_SECONDS)
             except Empty:
@@ -119,7 +123,7 @@ class Worker:
                     return kind, value
                 silence, frame = 0, value
             watch(frame)
-        raise VideoError(f"The decoder hung for {self._patience:g} s.")
+        raise VideoError(f"The decoder hung for {self.patience:g} s.")
 
 
 def _listen(process: subprocess.Popen[bytes], messages: SimpleQueue[tuple[Message, Any]]) -> None:

@@ -44,10 +44,6 @@ def keep_index(video: Video, cache: Cache) -> None:
         cache.store(video.index, [video.fingerprint, INDEX_VERSION])
 
 
-def ignored_boxes(video: Video) -> np.ndarray:
-    return load_project(video.path.parent).ignored_boxes(video)
-
-
 def analyse(
     video: Video | Path | str,
     settings: MethodSettings | None = None,
@@ -56,17 +52,22 @@ def analyse(
     on_progress: Callable[[float], None] | None = None,
     on_partial: Callable[[Analysis], None] | None = None,
     cancel: Event | None = None,
+    ignored: np.ndarray | None = None,
 ) -> Analysis:
-    """Find and measure everything that moves in a video. Regions ignored in the window are ignored here too.
+    """Find and measure everything that moves in a video.
 
+    Unless given, the settings and the (N, 4) `ignored` boxes are those of the video's project.
     `on_progress` gets the share done, and `on_partial` the result so far, both on the calling thread.
     Setting `cancel` raises `Cancelled`; finished chunks stay in the cache.
     """
     video = video if isinstance(video, Video) else open_video(video, cache=cache)
-    settings, store = settings or Settings(), Cache(keep=cache)
+    if settings is None or ignored is None:
+        project = load_project(video.path.parent)
+        settings = settings or project.settings_of(video.path) or Settings()
+        ignored = project.ignored_boxes(video) if ignored is None else ignored
     if isinstance(settings, LearnedSettings):
         Model.load(Path(settings.model))  # to refuse a bad file before the slow work
-    ignored, cancel = ignored_boxes(video), cancel or Event()
+    store, cancel = Cache(keep=cache), cancel or Event()
     if on_partial and (preview := preview_chunk(video)):
         on_partial(_run([ChunkJob(video, settings, preview, store)], ignored, cancel))
     jobs = [ChunkJob(video, settings, chunk, store) for chunk in plan_chunks(video)]

@@ -14,7 +14,7 @@ from threading import Event, Lock, Thread
 from typing import Any
 
 import bioviewer.analysis.tasks  # noqa: F401 - loaded while the parent is still busy with its own start
-from bioviewer.analysis.processes import Message
+from bioviewer.analysis.processes import PATIENCE, Message
 from bioviewer.errors import BioviewerError
 from bioviewer.video.pulse import pulse
 
@@ -22,9 +22,9 @@ PULSE_SECONDS = 0.2
 
 
 class Server:
-    def __init__(self, patience: float) -> None:
-        self._patience = patience
-        self._tasks: SimpleQueue[bytes] = SimpleQueue()
+    def __init__(self) -> None:
+        self._patience = PATIENCE
+        self._tasks: SimpleQueue[tuple[bytes, float]] = SimpleQueue()
         self._busy, self._sending = Event(), Lock()
         self._answers = os.fdopen(os.dup(1), "wb")
         self._nowhere = os.open(os.devnull, os.O_WRONLY)
@@ -34,7 +34,7 @@ class Server:
         for helper in (self._listen, self._report):
             Thread(target=helper, daemon=True).start()
         while True:
-            task = self._tasks.get()
+            task, self._patience = self._tasks.get()
             pulse.reached(0)
             self._postpone_death()
             self._busy.set()
@@ -85,4 +85,4 @@ def _attempt(task: Callable[[], Any]) -> tuple[Message, object]:
 
 
 if __name__ == "__main__":
-    Server(float(sys.argv[1])).serve()
+    Server().serve()

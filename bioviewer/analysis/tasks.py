@@ -27,11 +27,12 @@ class Source:
     def open(self) -> Video:
         return _opened(self)
 
-    def answer(self, fingerprint: str, settings: MethodSettings, chunk: Chunk, threads: int) -> Answer:
-        video = self.open()
-        if video.fingerprint != fingerprint:
-            raise VideoError(f"{self.path.name} changed while it was being analysed.")
-        return ChunkJob(video, settings, chunk, Cache() if self.cache else NoCache()).answer(pulse.reached, threads)
+    def answer(self, key: list[object], settings: MethodSettings, chunk: Chunk, threads: int) -> Answer:
+        """`key` is that of the job whose answer is expected."""
+        job = ChunkJob(self.open(), settings, chunk, Cache() if self.cache else NoCache())
+        if job.key() != key:
+            raise VideoError(f"{self.path.name} changed during the run, or a worker has another version of bioviewer.")
+        return job.answer(pulse.reached, threads)
 
 
 @lru_cache(maxsize=4)

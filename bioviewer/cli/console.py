@@ -1,5 +1,6 @@
 """Progress bars and tables in the terminal."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
     """Yields a function of the share done. Lines printed meanwhile appear above the bar."""
-    console = Console(stderr=True, soft_wrap=True)
+    console = Console(stderr=True, soft_wrap=True, markup=False, emoji=False, highlight=False)
     with Progress(
         console=console,
         transient=True,
@@ -25,6 +26,11 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
     ) as bar:
         task = bar.add_task(title, total=1)
         yield lambda share: bar.update(task, completed=share)
+
+
+def plain(text: str) -> str:
+    """Text with a file's name in it, as one line that cannot steer the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], text)
 
 
 def show(table: "Table") -> None:

@@ -1,25 +1,16 @@
+import signal
 from collections import deque
-from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bioviewer.cli.common import (
-    Exit,
-    Fps,
-    MethodName,
-    ModelFile,
-    PresetFile,
-    check_output,
-    choose_settings,
-    complain,
-)
-from bioviewer.cli.console import progress_bar
-from bioviewer.errors import VideoError
+from bioviewer.analysis.processes import PATIENCE, ProcessPool
+from bioviewer.cli.common import Fps, MethodName, ModelFile, PresetFile, check_output, choose_settings, complain
 
 if TYPE_CHECKING:
-    from bioviewer.analysis.result import Analysis
+    from bioviewer.analysis.cluster import ClusterPool
 
 
 def detect(
@@ -29,34 +20,40 @@ def detect(
     model: ModelFile = None,
     preset: PresetFile = None,
     fps: Fps = None,
-    cache: Annotated[bool, typer.Option(help="Reuse and keep the slow stages' results.")] = True,
+    cache: Annotated[bool, typer.Option(help="Reuse and keep results, so that a stopped run resumes.")] = True,
+    only_new: Annotated[
+        bool, typer.Option("--only-new", help="Leave out videos whose result the folder's project already holds.")
+    ] = False,
+    workers: Annotated[int | None, typer.Option(min=1, help="Processes to use; one a core unless given.")] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    timeout: Annotated[
+        float, typer.Option(min=1, max=86400, help="Give a video up after this many seconds without any progress.")
+    ] = PATIENCE,
 ) -> None:
     """Find animals and people locomoting, without the window."""
-    from bioviewer.analysis.batch import in_parallel, name_videos
-    from bioviewer.analysis.running import analyse, open_video
-    from bioviewer.analysis.table import write_detections
-
     check_output(csv, ".csv", ".txt")
-    settings = choose_settings(method, preset, model)
-    videos = name_videos(paths, image_folders=fps is not None)
-    problems: set[Exit] = set()
+    if workers and scheduler:
+        raise typer.BadParameter("A cluster brings its own workers; leave out --workers.")
+    with ExitStack() as stack:
+        # A polite kill saves what Ctrl+C saves.
+        stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler))
+        # Local workers start first, and load their libraries while this process loads its own.
+        pool: ClusterPool | ProcessPool = _cluster(scheduler, timeout) if scheduler else ProcessPool(workers, timeout)
+        stack.push(pool)
 
-    def work(name: str, advance: Callable[[float], None]) -> "Analysis | VideoError":
-        try:
-            return analyse(open_video(videos[name], fps=fps, cache=cache), settings, cache=cache, on_progress=advance)
-        except VideoError as error:
-            return error
+        from bioviewer.analysis.table import write_detections
+        from bioviewer.cli.detecting import Run
 
-    def results(advance: Callable[[float], None]) -> Iterator[tuple[str, "Analysis"]]:
-        for name, result in zip(videos, in_parallel(list(videos), work, advance), strict=True):
-            if isinstance(result, VideoError):
-                problems.add(Exit.FAILED)
-                complain(f"{name}: {result}" if "/" in name else str(result))
-            else:
-                problems.update([Exit.INCOMPLETE] * result.incomplete)
-                print(f"{name}: {result.summary(result.scores())}", flush=True)
-                yield name, result
+        chosen = choose_settings(method, preset, model) if method or preset or model else None
+        run = Run(paths, chosen, is_preset=bool(preset), fps=fps, keep=cache)
+        if only_new:
+            run.leave_out_finished()
+        results = stack.enter_context(closing(run.results(pool)))
+        write_detections(csv, results) if csv else deque(results, maxlen=0)
+    raise typer.Exit(run.exit_code)
 
-    with progress_bar(f"Analysing {len(videos)} video{'s' * (len(videos) != 1)}") as advance:
-        write_detections(csv, results(advance)) if csv else deque(results(advance), maxlen=0)
-    raise typer.Exit(min(problems, default=Exit.OK))
+
+def _cluster(address: str, patience: float) -> "ClusterPool":
+    from bioviewer.analysis.cluster import ClusterPool
+
+    return ClusterPool(address, patience, lambda: complain(f"Waiting for a worker to join {address}."))
