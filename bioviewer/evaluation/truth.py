@@ -37,12 +37,14 @@ class Truth:
     def from_labels(cls, labels: Labels) -> "Truth":
         checked = labels.checked_flags()
         visible = [(track, state) for track, state in labels.visible() if checked[state.frame]]
+        size, masks = (labels.video.width, labels.video.height), [state.mask for _, state in visible if state.mask]
         return cls(
-            (labels.video.width, labels.video.height),
+            size,
             checked,
             np.array([state.frame for _, state in visible], int),
             np.array([state.box for _, state in visible], float).reshape(-1, 4),
             np.array([track.category_at(state.frame).number for track, state in visible], int),
             np.zeros(len(visible), bool),
             labels.camera_motion,
+            (lambda row: masks[row].pixels(*size)) if masks and len(masks) == len(visible) else None,
         )

@@ -18,14 +18,16 @@ from PySide6.QtWidgets import (
 
 from bioviewer.files import bundled
 from bioviewer.gui import theme
-from bioviewer.gui.actions import analysing, files, helping, labelling, playing, viewing
+from bioviewer.gui.actions import analysing, files, helping, labelling, playing, tracks, viewing
 from bioviewer.gui.actions.command import Actions, Command
+from bioviewer.gui.actions.rescuing import Rescue
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.panels.adjustments import AdjustmentsMenu
 from bioviewer.gui.panels.status import Banner, StatusBar
 from bioviewer.gui.panels.welcome import Welcome
 from bioviewer.gui.picture.view import VideoView
 from bioviewer.gui.workspace import Workspace
+from bioviewer.vocabulary import Category
 
 USUAL_SIZE = QSize(1366, 768)
 WORDED_TOOLS = (
@@ -85,6 +87,7 @@ class MainWindow(QMainWindow):
             session.detections.progress_changed,
             session.labelling.selection_changed,
             session.labelling.changed,
+            session.masking.changed,
             session.labelling.undo_stack.indexChanged,
         ):
             signal.connect(self._refresh)
@@ -100,7 +103,8 @@ class MainWindow(QMainWindow):
         session, menus = self.session, {}
         for title, commands in {
             "&File": files.commands(session, self),
-            "&Label": labelling.commands(session, self),
+            "&Label": [*labelling.commands(session, self), *Rescue(session, self).commands()],
+            "&Track": tracks.commands(session, self),
             "&Play": playing.commands(session, self),
             "&Detect": analysing.commands(session, self),
             "&View": viewing.commands(session, self.view),
@@ -135,7 +139,7 @@ class MainWindow(QMainWindow):
         self.commands.refresh()
 
     def _refresh_frame(self) -> None:
-        self.commands.refresh("checked")
+        self.commands.refresh("checked", "remove_mask", *Category)
 
     def _show_video(self) -> None:
         video = self.session.video

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from bioviewer.labels.model import Track
 from bioviewer.settings import Measure
 from bioviewer.vocabulary import CameraMotion, Category
 
@@ -42,6 +43,20 @@ CAMERA_MOTIONS = {
     CameraMotion.ZOOM: "Zoom",
     CameraMotion.MIXED: "More than one",
 }
+
+
+CAMERA_MEANINGS = {
+    CameraMotion.NONE: "The camera stands still",
+    CameraMotion.TRANSLATION: "The picture slides: the camera pans, tilts or travels",
+    CameraMotion.ROTATION: "The picture turns about a point",
+    CameraMotion.ZOOM: "The picture grows or shrinks",
+    CameraMotion.MIXED: "Two or three of those, at once or in turn",
+}
+
+
+def track_title(track: Track) -> str:
+    words = ", ".join(filter(None, (track.species or track.class_name, track.mode)))
+    return f"#{track.id}  {track.first_frame}–{track.last_frame}  {words}".strip()
 
 
 def clock(seconds: float) -> str:

@@ -61,7 +61,7 @@ class Workspace(QMainWindow):
             lambda: self._bring_forward("Trajectory" if session.detections.trace else "Objects")
         )
         self._usual: QByteArray | None = None
-        for name in ("new_box", "accept"):
+        for name in ("new_box", "accept", "accept_all", "first_mask", "polygon", "brush"):
             actions[name].triggered.connect(self.docks["Labels"].raise_)
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -48,6 +48,16 @@ class Keeper:
                     raise LabelError(f"{self.homes[0].name} cannot be saved: {cause.strerror}.") from cause
         raise AssertionError("a keeper has a home")
 
+    def set_aside(self, path: Path) -> Path:
+        """Rename a file that cannot be read. Where that is refused, as on a locked card, save elsewhere instead."""
+        try:
+            return path.rename(path.with_suffix(f".unreadable-{time.time_ns()}.json"))
+        except OSError as cause:
+            if path == self.homes[-1]:
+                raise LabelError(f"{path.name} cannot be renamed: {cause.strerror}.") from cause
+        self.homes = [home for home in self.homes if home != path]
+        return path
+
     def backups(self) -> list[Path]:
         """Newest first."""
         return sorted(self._backup_folder.glob("[0-9]*.json"), reverse=True)

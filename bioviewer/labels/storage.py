@@ -61,15 +61,23 @@ class LabelStore:
         return None if self._beside in self._keeper.homes else self._beside
 
     def load(self) -> Labels:
-        stamps = {path: stamp_of(path) for path in (self._beside, self._elsewhere)}
-        found = {path: read_labels(path) for path, stamp in stamps.items() if stamp}
-        if self._beside in found and found[self._beside].video.fingerprint != self._video.fingerprint:
-            self._keeper.homes, self._keeper.path = [self._elsewhere], self._elsewhere  # cameras reuse names
-        if (path := self._keeper.find()) not in found:
+        if not (path := self._keeper.find()):
             return Labels.empty(self._video)
-        labels = self.fitted(found[path], path)
-        self._keeper.mark_seen(path, stamps[path])
+        stamp, labels = stamp_of(path), read_labels(path)
+        if path == self._beside and labels.video.fingerprint != self._video.fingerprint:
+            self._keeper.homes, self._keeper.path = [self._elsewhere], self._elsewhere  # cameras reuse names
+            return self.load()
+        labels = self.fitted(labels, path)
+        self._keeper.mark_seen(path, stamp)
+        if path == self._elsewhere and stamp_of(self._beside) and not self._is_own(self._beside):
+            self._keeper.homes = [self._elsewhere]
         return labels
+
+    def _is_own(self, path: Path) -> bool:
+        try:
+            return read_labels(path).video.fingerprint == self._video.fingerprint
+        except LabelError:
+            return False
 
     def fitted(self, labels: Labels, source: Path) -> Labels:
         """The labels as this video's, whatever it was called when they were made."""
@@ -82,6 +90,10 @@ class LabelStore:
     def save(self, labels: Labels) -> Path | None:
         """Write atomically. If someone else changed the file, keep their version and return its path."""
         return self._keeper.save(self._write(labels))
+
+    def set_aside_unreadable(self) -> Path | None:
+        """Move the file that `load` refused out of the way, and return where it now is."""
+        return self._keeper.set_aside(path) if (path := self._keeper.find()) else None
 
     def is_changed(self) -> bool:
         return self._keeper.is_changed()

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from enum import StrEnum
-from itertools import pairwise
+from itertools import groupby, pairwise
 from operator import attrgetter, itemgetter
 from typing import Self
 
@@ -97,6 +97,17 @@ class Track(Value):
 
     def has_keyframe(self, frame: int) -> bool:
         return self.keyframes[self.keys_up_to(frame) - 1].frame == frame
+
+    def end_of_followed(self, position: int) -> int:
+        """The position of the first anchor at or after a position among the keyframes, or else their count."""
+        count = len(self.keyframes)
+        return next((later for later in range(position, count) if self.keyframes[later].is_anchor), count)
+
+    def present_spans(self) -> list[tuple[int, int]]:
+        """First and last frames."""
+        edges = [next(keys).frame for _, keys in groupby(self.keyframes, attrgetter("outside"))]
+        edges = [*edges[self.keyframes[0].outside :], self.last_frame + 1]
+        return [(first, stop - 1) for first, stop in zip(edges[::2], edges[1::2], strict=False)]
 
     def visible(self) -> Iterator[Keyframe]:
         """The box in each frame where the object is present."""

@@ -38,7 +38,8 @@ class User:
 
         def is_idle():
             is_shown = playback.request.playing or (playback.shown and playback.shown.request is playback.request)
-            return not session.busy and session.detections.progress is None and bool(not session.video or is_shown)
+            is_busy = session.busy or session.following.is_busy
+            return not is_busy and session.detections.progress is None and bool(not session.video or is_shown)
 
         self.qtbot.waitUntil(is_idle, timeout=120_000)
         self.qtbot.wait(5)

@@ -1,6 +1,6 @@
 """The description of an action, and making Qt's actions from it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,7 +26,13 @@ class Command:
     checked_icon: str = ""
 
 
-Menu = list[Command | None]
+@dataclass(frozen=True)
+class Submenu:
+    title: str
+    commands: Sequence[Command | None]
+
+
+Menu = list[Command | Submenu | None]
 """None is a separator."""
 
 
@@ -37,9 +43,12 @@ class Actions(dict[str, QAction]):
         self._commands: dict[str, Command] = {}
         self._icons: dict[str, tuple[str, theme.Theme]] = {}
 
-    def fill(self, menu: QMenu, commands: Menu) -> None:
+    def fill(self, menu: QMenu, commands: Sequence[Command | Submenu | None]) -> None:
         for command in commands:
-            menu.addAction(self._make(command)) if command else menu.addSeparator()
+            if isinstance(command, Submenu):
+                self.fill(menu.addMenu(command.title), command.commands)
+            else:
+                menu.addAction(self._make(command)) if command else menu.addSeparator()
 
     def refresh(self, *names: str) -> None:
         """Bring the named actions, or all, up to date."""
@@ -61,7 +70,8 @@ class Actions(dict[str, QAction]):
         action.setToolTip((command.tip or command.title.rstrip("…")) + f"  ({key})" * bool(key))
 
         def run() -> None:
-            command.run(action.isChecked()) if command.checked else command.run()
+            if command.enabled():  # the action's own state may lag a moment behind
+                command.run(action.isChecked()) if command.checked else command.run()
             self.refresh()
 
         action.triggered.connect(run)

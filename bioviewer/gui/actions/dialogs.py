@@ -1,8 +1,8 @@
-"""Asking for a file."""
+"""Asking for a file or a choice."""
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
 
 
 def ask_to_open(parent: QWidget, title: str, folder: Path, kinds: str) -> Path | None:
@@ -13,6 +13,11 @@ def ask_to_open(parent: QWidget, title: str, folder: Path, kinds: str) -> Path |
 def ask_for_folder(parent: QWidget, title: str, start: Path) -> Path | None:
     name = QFileDialog.getExistingDirectory(parent, title, str(start))
     return Path(name) if name else None
+
+
+def ask_to_choose(parent: QWidget, title: str, question: str, options: list[str]) -> str | None:
+    option, given = QInputDialog.getItem(parent, title, question, options, editable=False)
+    return option if given else None
 
 
 def ask_to_save(parent: QWidget, title: str, suggestion: Path) -> Path | None:

@@ -2,37 +2,47 @@
 
 from functools import partial
 
-import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from bioviewer.gui.actions.command import Command, Menu
+from bioviewer.gui.actions.command import Command, Menu, Submenu
+from bioviewer.gui.dialogs.comparison import compare_with_file
+from bioviewer.gui.dialogs.legend import Legend
 from bioviewer.gui.models.display import Switch
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.wording import CATEGORIES
 from bioviewer.labels import edits
-from bioviewer.labels.model import Origin, Track
 from bioviewer.vocabulary import Category
 
 
 def commands(session: Session, window: QWidget) -> Menu:
-    labelling, stack = session.labelling, session.labelling.undo_stack
+    labelling, stack, playback = session.labelling, session.labelling.undo_stack, session.playback
 
     def can_label() -> bool:
         return labelling.labels is not None
 
-    def selected() -> Track | None:
-        return labelling.selected
+    def can_review() -> bool:
+        # Until then an object's track may still grow.
+        return bool(can_label() and session.detections.analysis and session.detections.progress is None)
 
     def category_command(category: Category) -> Command:
         key, name, meaning = CATEGORIES[category]
         return Command(
             category,
             name,
-            lambda _: labelling.choose_category(category),
+            lambda _: labelling.choose_category(category, playback.frame),
             (key,),
             tip=meaning,
             enabled=can_label,
-            checked=lambda: (labelling.selected or labelling).category is category,
+            checked=lambda: current_category(session) is category,
+        )
+
+    def change_command(category: Category) -> Command:
+        return Command(
+            f"{category}_from_here",
+            CATEGORIES[category].name,
+            lambda: labelling.choose_category(category, playback.frame, onward=True),
+            (f"Ctrl+{category.number}",),
+            enabled=lambda: labelling.selected,
         )
 
     return [
@@ -59,9 +69,29 @@ def commands(session: Session, window: QWidget) -> Menu:
             "Turn the selected object, or else the best detection in this frame, into a labelled track",
             enabled=lambda: can_label() and session.detections.analysis,
         ),
+        Command(
+            "reject",
+            "Reject detection",
+            partial(_reject, session),
+            ("Shift+R",),
+            "close-thick",
+            "Reject",
+            "Turn down the selected object, or else the best detection in this frame; again to take that back",
+            enabled=lambda: can_label() and session.detections.analysis,
+        ),
+        Command(
+            "accept_all",
+            "Accept all detections",
+            partial(_accept_all, session),
+            ("Shift+A",),
+            "check-all",
+            tip="Accept every object above the threshold that is not rejected",
+            enabled=can_review,
+        ),
         Command("deselect", "Deselect", partial(_deselect, session), ("Escape",), enabled=lambda: session.video),
         None,
         *map(category_command, Category),
+        Submenu("Change category from this frame", list(map(change_command, Category))),
         None,
         Command(
             "checked",
@@ -72,8 +102,11 @@ def commands(session: Session, window: QWidget) -> Menu:
             "Checked",
             "Everything in this frame is labelled. Only checked frames count in an evaluation",
             can_label,
-            lambda: bool(labelling.labels and labelling.labels.is_checked(session.playback.frame)),
+            lambda: bool(labelling.labels and labelling.labels.is_checked(playback.frame)),
             "checkbox-marked",
+        ),
+        Command(
+            "checked_so_far", "Checked up to here", partial(_check_so_far, session), ("Ctrl+J",), enabled=can_label
         ),
         Command(
             "all_checked",
@@ -89,38 +122,15 @@ def commands(session: Session, window: QWidget) -> Menu:
         ),
         None,
         Command(
-            "keyframe",
-            "Add or remove keyframe",
-            partial(_toggle_keyframe, session),
-            ("K",),
-            "rhombus-outline",
-            enabled=selected,
+            "compare", "Compare with another's labels…", partial(compare_with_file, session, window), enabled=can_label
         ),
-        Command(
-            "outside",
-            "Absent or present from here",
-            partial(_toggle, session, "outside"),
-            ("O",),
-            "eye-off-outline",
-            enabled=selected,
-        ),
-        Command(
-            "occluded",
-            "Occluded or clear from here",
-            partial(_toggle, session, "occluded"),
-            ("Q",),
-            "circle-half-full",
-            enabled=selected,
-        ),
-        Command(
-            "delete_track",
-            "Delete track",
-            partial(_delete, session),
-            ("Delete", "Backspace"),
-            "trash-can-outline",
-            enabled=selected,
-        ),
+        Command("legend", "What the labels mean", lambda: Legend(window).show(), ("F2",), "help-circle-outline"),
     ]
+
+
+def current_category(session: Session) -> Category:
+    track = session.labelling.selected
+    return track.category_at(session.playback.frame) if track else session.labelling.category
 
 
 def _start_drawing(session: Session, on: bool) -> None:
@@ -139,6 +149,14 @@ def _check_frame(session: Session, on: bool) -> None:
     session.labelling.edit("check frame", edits.set_checked(labels, frame, frame, on))
 
 
+def _check_so_far(session: Session) -> None:
+    """From the last checked frame before this one."""
+    labels, frame = session.labelling.labels, session.playback.frame
+    assert labels
+    first = max((min(last, frame) for first, last in labels.checked if first < frame), default=0)
+    session.labelling.edit("check frames", edits.set_checked(labels, first, frame, True))
+
+
 def _check_all(session: Session, on: bool) -> None:
     labels = session.labelling.labels
     assert labels
@@ -147,48 +165,46 @@ def _check_all(session: Session, on: bool) -> None:
 
 def _deselect(session: Session) -> None:
     session.display.set(Switch.DRAWING, False)
-    session.labelling.select(None)
-    session.detections.select(None)
+    if session.masking.tool:
+        session.masking.take(None)
+    else:
+        session.labelling.select(None)
+        session.detections.select(None)
+
+
+def _meant(session: Session) -> int | None:
+    """The selected object, or else the best detection in this frame that has no verdict yet."""
+    selected = session.detections.selected
+    if selected and selected <= len(session.detections.best_scores):
+        return selected
+    return next(filter(session.reviewing.is_open, session.reviewing.detected_at(session.playback.frame)), None)
 
 
 def _accept(session: Session) -> None:
-    detections, labelling = session.detections, session.labelling
-    assert detections.analysis and detections.scores and labelling.labels
-    found, scores = detections.analysis.candidates, detections.scores
-    here = detections.rows_at(session.playback.frame)
-    here = here[scores.detected[here]]
-    tracks = [detections.selected] if detections.selected else found.track[here[np.argsort(-scores.score[here])]]
+    labelling, track = session.labelling, _meant(session)
+    assert labelling.labels
+    if not track or session.reviewing.is_labelled(track):
+        session.notice.emit("That is already labelled." if track else "No detection is left here; select an object.")
+        return
+    labelling.edit("accept detection", labels := session.reviewing.accepted(labelling.labels, track))
+    labelling.select(labels.tracks[-1].id)
+    session.display.set(Switch.LABELS, True)
+    session.notice.emit(f"Accepted object #{track}, with {len(labels.tracks[-1].keyframes)} keyframes.")
+
+
+def _reject(session: Session) -> None:
+    if not (track := _meant(session)):
+        session.notice.emit("No detection is left here; select an object.")
+        return
+    session.reviewing.toggle_rejected(track)
+    session.notice.emit(f"Object #{track} is {'' if track in session.reviewing.rejected else 'no longer '}rejected.")
+
+
+def _accept_all(session: Session) -> None:
+    labels, tracks = session.labelling.labels, list(filter(session.reviewing.is_open, session.reviewing.detected()))
+    assert labels
     for track in tracks:
-        rows = found.rows_of(int(track))
-        if rows.start == rows.stop:
-            continue
-        keyframes = edits.few_keyframes(found.frame[rows], found.box[rows], Origin.ACCEPTED)
-        if all(label.keyframes != tuple(keyframes) for label in labelling.labels.tracks):
-            category = detections.analysis.suggested_category(int(track), scores) or labelling.category
-            labelling.add("accept detection", category, keyframes)
-            session.display.set(Switch.LABELS, True)
-            session.notice.emit(f"Accepted object #{track}, with {len(keyframes)} keyframes.")
-            return
-    session.notice.emit("That is already accepted." if len(tracks) else "Select an object to accept.")
-
-
-def _toggle_keyframe(session: Session) -> None:
-    labels, track, frame = session.labelling.labels, session.labelling.selected, session.playback.frame
-    assert labels and track
-    if track.has_keyframe(frame):
-        session.labelling.edit("remove keyframe", edits.delete_keyframe(labels, track, frame))
-    else:
-        session.labelling.edit("add keyframe", edits.set_keyframe(labels, track, frame, outside=False))
-
-
-def _toggle(session: Session, flag: str) -> None:
-    labels, track, frame = session.labelling.labels, session.labelling.selected, session.playback.frame
-    assert labels and track
-    flipped = {flag: not getattr(track.at(frame), flag)}
-    session.labelling.edit(f"toggle {flag}", edits.set_keyframe(labels, track, frame, **flipped))
-
-
-def _delete(session: Session) -> None:
-    labels, track = session.labelling.labels, session.labelling.selected
-    assert labels and track
-    session.labelling.edit("delete track", edits.delete_track(labels, track))
+        labels = session.reviewing.accepted(labels, track)
+    session.labelling.edit("accept all detections", labels)
+    session.display.set(Switch.LABELS, True)
+    session.notice.emit(f"Accepted {len(tracks)} object{'s' * (len(tracks) != 1)}.")

@@ -16,7 +16,7 @@ JUMP = 10  # frames
 
 def commands(session: Session, window: QWidget) -> Menu:
     playback = session.playback
-    menu: Menu = [
+    menu = [
         Command(
             "play",
             "Play",
@@ -103,5 +103,10 @@ def _to_detection(session: Session, direction: int) -> None:
 def _to_keyframe(session: Session, direction: int) -> None:
     labels, selected = session.labelling.labels, session.labelling.selected
     tracks = [selected] if selected else labels.tracks if labels else []
-    distances = [(key.frame - session.playback.wanted) * direction for track in tracks for key in track.keyframes]
+    distances = [
+        (key.frame - session.playback.wanted) * direction
+        for track in tracks
+        for key in track.keyframes
+        if key.is_anchor
+    ]
     session.playback.step(direction * min((distance for distance in distances if distance > 0), default=0))

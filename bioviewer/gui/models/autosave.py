@@ -40,6 +40,11 @@ class Autosave(QObject):
         if not self._running and not (self._timer.isActive() and self._timer.remainingTime() <= SOON_MS * 1.1):
             self._timer.start(SOON_MS)
 
+    def drop(self) -> None:
+        """What was asked for is on disk already."""
+        self._timer.stop()
+        self._waiting = None
+
     def flush(self) -> bool:
         """Save now. Returns whether everything is safe on disk."""
         self._collect()

@@ -4,6 +4,8 @@ from enum import Enum
 
 from PySide6.QtCore import QObject, Signal
 
+from bioviewer.labels.model import Labels
+
 
 class Switch(Enum):
     TRAILS = "trails"
@@ -26,6 +28,8 @@ class Display(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        self.compared: Labels | None = None
+        """Someone else's labels, shown beside the user's."""
         self._on = {
             Switch.TRAILS,
             Switch.ELLIPSES,
@@ -37,6 +41,10 @@ class Display(QObject):
 
     def __contains__(self, switch: Switch) -> bool:
         return switch in self._on
+
+    def compare_with(self, labels: Labels | None) -> None:
+        self.compared = labels
+        self.changed.emit()
 
     def set(self, switch: Switch, on: bool) -> None:
         if on != (switch in self._on):

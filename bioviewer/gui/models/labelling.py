@@ -1,9 +1,15 @@
 """The open video's labels, with undo and autosave. Nothing here knows of thresholds."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoStack
 
 from bioviewer.errors import LabelError
+from bioviewer.gui.models.autosave import Autosave
 from bioviewer.gui.models.undo import Change
 from bioviewer.labels import edits
 from bioviewer.labels.model import Keyframe, Labels, Track
@@ -11,41 +17,68 @@ from bioviewer.labels.storage import LabelStore
 from bioviewer.video import Video
 from bioviewer.vocabulary import Category
 
-AUTOSAVE_MS = 400
-RETRY_MS = 5000
+WATCH_MS = 1000
+
+
+@dataclass(eq=False)
+class Version:
+    """The labels at one step of the undo stack. Slow work that belongs to an edit amends them later."""
+
+    labels: Labels
 
 
 class Labelling(QObject):
     changed = Signal()
     selection_changed = Signal()
     saved = Signal()
-    problem = Signal(str)
+    opened = Signal()
+    unreadable = Signal(object)
+    """With the `LabelError`."""
+    unsavable = Signal(str)
+    set_aside = Signal(Path)
+    """Saving found a version that it had not read, and kept it there."""
+    reloaded = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.labels: Labels | None = None
-        """None without a video, or while its label file cannot be read and so must not be replaced."""
         self.store: LabelStore | None = None
-        self.unsaved = False
         self.category = Category.BIO_LOCOMOTION
         """For the next new box."""
         self.undo_stack = QUndoStack(self)
+        self._versions: list[Version] = []
+        self._current: Version | None = None
         self._selected: int | None = None
-        self._autosave = QTimer(self, singleShot=True)
-        self._autosave.timeout.connect(self.save)
+        self._autosave = Autosave(self)
+        self._autosave.failed.connect(self.unsavable)
+        self._autosave.saved.connect(self._note_saving)
+        self._watch = QTimer(self, interval=WATCH_MS)
+        self._watch.timeout.connect(self.reload_if_changed)
+
+    @property
+    def labels(self) -> Labels | None:
+        """None without a video, or while its label file cannot be read and so must not be replaced."""
+        return self._current.labels if self._current else None
 
     @property
     def selected(self) -> Track | None:
-        return self.labels.track(self._selected) if self.labels else None
+        return self.labels.track(self._selected) if self.labels and self._selected else None
+
+    @property
+    def unsaved(self) -> bool:
+        return self._autosave.unsaved
 
     def set_video(self, video: Video | None) -> None:
         self.undo_stack.clear()
-        self.labels, self._selected, self.unsaved = None, None, False
+        self._watch.stop()
+        self._versions, self._current, self._selected = [], None, None
         self.store = LabelStore(video) if video else None
         try:
-            self.labels = self.store.load() if self.store else None
+            if self.store:
+                self._current = self._remember(self.store.load())
+                self._watch.start()
+                self.opened.emit()
         except LabelError as error:
-            self.problem.emit(f"{error} Labelling is off so that the file stays as it is: mend or move it, and reopen.")
+            self.unreadable.emit(error)
         self.changed.emit()
 
     def select(self, identity: int | None) -> None:
@@ -54,8 +87,13 @@ class Labelling(QObject):
             self.selection_changed.emit()
 
     def edit(self, title: str, labels: Labels) -> None:
-        if self.labels and labels != self.labels:
-            self.undo_stack.push(Change(title, self.restore, self.labels, labels))
+        if self._current and labels != self._current.labels:
+            self.step(title, labels)
+
+    def step(self, title: str, labels: Labels) -> None:
+        """An edit even if it changes nothing yet, for slow work to amend."""
+        assert self._current
+        self.undo_stack.push(Change(title, self._show, self._current, self._remember(labels)))
 
     def add(self, title: str, category: Category, keyframes: list[Keyframe]) -> None:
         if self.labels:
@@ -63,30 +101,62 @@ class Labelling(QObject):
             self.edit(title, edits.add_track(self.labels, category, keyframes))
             self.select(identity)
 
-    def choose_category(self, category: Category) -> None:
+    def choose_category(self, category: Category, frame: int, *, onward: bool = False) -> None:
         self.category = category
         if self.labels and self.selected:
-            self.edit("change category", edits.set_category(self.labels, self.selected, category))
+            self.edit("change category", edits.set_category(self.labels, self.selected, category, frame, onward=onward))
         self.selection_changed.emit()
 
     def restore(self, labels: Labels) -> None:
-        self.labels, self.unsaved = labels, True
-        if not self._autosave.isActive():
-            self._autosave.start(AUTOSAVE_MS)
-        self.changed.emit()
+        """Take these labels and save them, with no step of its own on the undo stack."""
+        self._show(self._remember(labels))
+        self._watch.start()
+
+    def amender(self) -> Callable[[Callable[[Labels], Labels]], None]:
+        """Gives a function that later changes the labels as if within the latest edit, whatever was done since."""
+        versions, since = self._versions, len(self._versions) - 1
+
+        def amend(change: Callable[[Labels], Labels]) -> None:
+            shown = self.labels
+            for version in versions[since:]:
+                version.labels = change(version.labels)
+            if self._current and self.labels is not shown:
+                self._show(self._current)
+
+        return amend
 
     def save(self) -> bool:
         """Save now. Returns whether the labels are safe on disk."""
-        self._autosave.stop()
-        if self.unsaved and self.store and self.labels:
-            try:
-                theirs = self.store.save(self.labels)
-            except LabelError as error:
-                self._autosave.start(RETRY_MS)
-                self.problem.emit(f"{error} They are still here, and saving will be tried again.")
-                return False
-            self.unsaved = False
+        return self._autosave.flush()
+
+    def reload_if_changed(self) -> None:
+        """Show what another window or program has saved, as a step that can be undone."""
+        if not self.store or not self._current or self.unsaved or not self.store.is_changed():
+            return
+        namesake = self.store.namesake
+        try:
+            theirs = self.store.load()
+        except LabelError:
+            return  # perhaps half written; if it stays so, the next save sets it aside
+        if self.store.namesake != namesake:
+            self._show(self._current)  # another video's labels have taken the file's place
+        elif theirs != self._current.labels:
+            self.edit("load changes made elsewhere", theirs)
+            self._autosave.drop()
             self.saved.emit()
-            if theirs:
-                self.problem.emit(f"Someone else changed this video's labels. Their version is kept as {theirs}.")
-        return True
+            self.reloaded.emit()
+
+    def _remember(self, labels: Labels) -> Version:
+        self._versions.append(Version(labels))
+        return self._versions[-1]
+
+    def _show(self, version: Version) -> None:
+        assert self.store
+        self._current = version
+        self._autosave.ask(partial(self.store.save, version.labels))
+        self.changed.emit()
+
+    def _note_saving(self, theirs: Path | None) -> None:
+        self.saved.emit()
+        if theirs:
+            self.set_aside.emit(theirs)

@@ -12,9 +12,13 @@ from bioviewer.gui.background import Background
 from bioviewer.gui.models.detections import Detections
 from bioviewer.gui.models.display import Display, Switch
 from bioviewer.gui.models.evaluating import Evaluating
+from bioviewer.gui.models.following import Following
 from bioviewer.gui.models.ignoring import Ignoring
 from bioviewer.gui.models.labelling import Labelling
+from bioviewer.gui.models.masking import Masking
 from bioviewer.gui.models.playback import Playback
+from bioviewer.gui.models.reviewing import Reviewing
+from bioviewer.labels.model import Track
 from bioviewer.scenes.demo import demo_path, demo_video
 from bioviewer.video import Video
 from bioviewer.video.opening import RateNeeded
@@ -40,6 +44,9 @@ class Session(QObject):
         self.playback = Playback(self)
         self.detections = Detections(self)
         self.labelling = Labelling(self)
+        self.following = Following(self.labelling, self.preferences, self)
+        self.reviewing = Reviewing(self.detections, self.labelling, self)
+        self.masking = Masking(self.labelling, self)
         self.ignoring = Ignoring(self.labelling.undo_stack, self)
         self.ignoring.changed.connect(self._ignore)
         self.display = Display(self)
@@ -47,7 +54,7 @@ class Session(QObject):
         self._opening = Background(self)
         self._jobs: list[Background] = []
         self.detections.analysis_changed.connect(lambda: self.playback.change(analysis=self.detections.analysis))
-        for signal in (self.playback.failed, self.detections.failed, self.labelling.problem, self.ignoring.problem):
+        for signal in (self.playback.failed, self.detections.failed, self.following.failed, self.ignoring.problem):
             signal.connect(self.problem)
 
     @property
@@ -75,6 +82,8 @@ class Session(QObject):
         # Empty the models first: a repaint midway must not find one video's labels on another.
         for model in (self.labelling, self.ignoring, self.detections):
             model.set_video(None)
+        self.following.set_video(video)
+        self.masking.take(None)
         self.evaluating.set_video(video)
         self.video = video
         if video:
@@ -97,6 +106,12 @@ class Session(QObject):
         self.playback.seek(frame)
         self.detections.select(track)
 
+    def show_track(self, track: Track) -> None:
+        self.labelling.select(track.id)
+        self.display.set(Switch.LABELS, True)
+        if track.at(self.playback.frame).outside:
+            self.playback.seek(track.first_frame)
+
     def run(self, doing: str, work: Callable[[], object], done: str | Callable[[Any], None]) -> None:
         """Do something slow, such as an export, that is never cancelled. `done` is a notice, or takes the result."""
 
@@ -110,6 +125,7 @@ class Session(QObject):
 
     def close(self) -> None:
         self._opening.cancel()
+        self.following.set_video(None)
         self.playback.set_video(None)
         self.detections.close()
         self.evaluating.close()

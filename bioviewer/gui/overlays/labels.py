@@ -1,18 +1,22 @@
 """The user's labels. Each shows its category's number, so that colour is never the only sign."""
 
+from collections import defaultdict
+
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPen
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from bioviewer.gui import theme
 from bioviewer.gui.models.display import Switch
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.overlays.canvas import Canvas
+from bioviewer.gui.overlays.masks import paint_mask
 from bioviewer.gui.wording import CATEGORIES
 from bioviewer.labels.model import Box, Keyframe, Track
 
 # Where on a box each handle sits, as shares of its width and height.
 HANDLES = [(x, y) for x in (0, 0.5, 1) for y in (0, 0.5, 1) if (x, y) != (0.5, 0.5)]
 HANDLE_SIZE = 7
+CROWD = 60  # boxes; the tags of more would hide the picture
 
 
 def shown_labels(session: Session, frame: int) -> list[tuple[Track, Keyframe]]:
@@ -32,17 +36,27 @@ def paint_labels(canvas: Canvas, dragged: Box | None) -> None:
     """`dragged` is the box under the mouse: the selected label's, or a new one."""
     labelling = canvas.session.labelling
     selected = labelling.selected
-    for track, state in shown_labels(canvas.session, canvas.shown.frame):
-        colour, term = QColor(theme.CATEGORY_COLOURS[track.category]), CATEGORIES[track.category]
+    shown, compared = shown_labels(canvas.session, canvas.shown.frame), canvas.session.display.compared
+    for track, state in compared.visible_at(canvas.shown.frame) if compared else ():
+        around = canvas.outline(state.box, QPen(QColor("white"), 1.5))
+        canvas.tag(around, f"{track.category_at(state.frame).number}  their #{track.id}", QColor("white"))
+    if len(shown) > CROWD:
+        _paint_crowd(canvas, shown[: len(shown) - bool(selected)])
+        shown = shown[-1:] * bool(selected)
+    for track, state in shown:
+        category = track.category_at(state.frame)
+        colour, term = QColor(theme.CATEGORY_COLOURS[category]), CATEGORIES[category]
         box = dragged if dragged and track is selected else state.box
+        if state.mask:
+            paint_mask(canvas, state.mask, colour)
         style = Qt.PenStyle.DotLine if state.outside or state.occluded else Qt.PenStyle.SolidLine
         around = canvas.outline(box, QPen(colour, 2, style))
-        state_words = " (absent)" if state.outside else " (occluded)" if state.occluded else ""
-        is_roomy = track is selected or around.width() > 110
-        canvas.tag(around, term.symbol + f" {term.name}{state_words}" * is_roomy, colour, below=True)
+        condition = "absent" if state.outside else "occluded" if state.occluded else state.origin * (track is selected)
+        words = f" {track.species or term.name}" + f" ({condition})" * bool(condition)
+        canvas.tag(around, term.symbol + words * (track is selected or around.width() > 110), colour, below=True)
         if track is selected:
             canvas.painter.setPen(QPen(colour, 1.5))
-            canvas.painter.setBrush(colour if track.has_keyframe(state.frame) else QColor("white"))
+            canvas.painter.setBrush(colour if track.has_keyframe(state.frame) and state.is_anchor else QColor("white"))
             for handle in HANDLES:
                 square = QRectF(0, 0, HANDLE_SIZE, HANDLE_SIZE)
                 square.moveCenter(canvas.to_screen.map(handle_point(box, handle)))
@@ -50,3 +64,17 @@ def paint_labels(canvas: Canvas, dragged: Box | None) -> None:
     if dragged and not selected:
         is_label = Switch.IGNORING not in canvas.session.display
         canvas.outline(dragged, QPen(QColor(theme.CATEGORY_COLOURS[labelling.category] if is_label else "white"), 2))
+
+
+def _paint_crowd(canvas: Canvas, shown: list[tuple[Track, Keyframe]]) -> None:
+    painter, boxes = canvas.painter, defaultdict(list)
+    for track, state in shown:
+        boxes[track.category_at(state.frame)].append(QRectF(*state.box))
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setTransform(canvas.to_screen, combine=True)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for category, rectangles in boxes.items():
+        painter.setPen(QPen(QColor(theme.CATEGORY_COLOURS[category]), 0))
+        painter.drawRects(rectangles)
+    painter.restore()

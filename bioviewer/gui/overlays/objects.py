@@ -1,12 +1,14 @@
 """The objects that the engine found: ellipse, box and score. Undetected ones are dashed and fainter."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainterPath, QPen, QTransform
+from PySide6.QtGui import QColor, QPainterPath, QPen, QTransform
 
 from bioviewer.gui import theme
 from bioviewer.gui.models.display import Switch
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.overlays.canvas import Canvas
+
+REJECTED = QColor("#9aa0a8")
 
 
 def shown_rows(session: Session, frame: int) -> list[int]:
@@ -25,8 +27,10 @@ def paint_objects(canvas: Canvas) -> None:
         return
     found, scores = detections.analysis.candidates, detections.scores
     for row in shown_rows(canvas.session, canvas.shown.frame):
-        track, detected = int(found.track[row]), bool(scores.detected[row])
-        colour, selected = theme.track_colour(track), track == detections.selected
+        track = int(found.track[row])
+        rejected = track in canvas.session.reviewing.rejected
+        detected = bool(scores.detected[row]) and not rejected
+        colour, selected = REJECTED if rejected else theme.track_colour(track), track == detections.selected
         pen = QPen(colour if detected or selected else theme.faded(colour, 0.85), 1 + 0.5 * detected + selected)
         pen.setStyle(Qt.PenStyle.SolidLine if detected else Qt.PenStyle.DashLine)
         if Switch.ELLIPSES in display:
@@ -39,4 +43,6 @@ def paint_objects(canvas: Canvas) -> None:
             canvas.outline(found.box[row], pen)
         if Switch.SCORES in display:
             around = canvas.to_screen.mapRect(QRectF(*found.box[row].tolist()))
-            canvas.tag(around, f"#{track}  {scores.score[row]:.2f}", colour, solid=detected)
+            canvas.tag(
+                around, f"#{track}  " + ("rejected" if rejected else f"{scores.score[row]:.2f}"), colour, solid=detected
+            )

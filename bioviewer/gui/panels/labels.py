@@ -1,17 +1,17 @@
 """The six categories, the video's labelled tracks, and its camera motion."""
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QAction, QColor
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
-from bioviewer.gui import theme
-from bioviewer.gui.models.display import Switch
 from bioviewer.gui.models.session import Session
-from bioviewer.gui.widgets import badge, button, choice, plain_tip, row, text
+from bioviewer.gui.panels.track_list import TrackList
+from bioviewer.gui.widgets import button, choice, plain_tip, row, text
 from bioviewer.gui.wording import CAMERA_MOTIONS, CATEGORIES
 from bioviewer.labels import edits
 
 MOTIONS = [None, *CAMERA_MOTIONS]
+TRACK_TOOLS = ("keyframe", "outside", "occluded", "split", "merge", "details", "delete_track")
+MASK_TOOLS = ("first_mask", "polygon", "brush", "eraser")
 
 
 class LabelsPanel(QWidget):
@@ -19,11 +19,7 @@ class LabelsPanel(QWidget):
         super().__init__()
         self._session = session
         self._labelling = labelling = session.labelling
-        self._badges = {c: badge(QColor(theme.CATEGORY_COLOURS[c]), term.symbol) for c, term in CATEGORIES.items()}
-        self.tracks = QListWidget()
-        self.tracks.setUniformItemSizes(True)
-        self.tracks.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.tracks.setIconSize(QSize(16, 16))
+        self.tracks = TrackList(session)
         self.camera = choice(["Not labelled", *CAMERA_MOTIONS.values()], "How the camera moves in this video")
         self.suggestion = QPushButton()
         self.suggestion.setToolTip("The engine's reading of the camera's motion; it is not a label until you accept it")
@@ -33,19 +29,23 @@ class LabelsPanel(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 8, 10, 8)
         layout.setSpacing(1)
-        layout.addLayout(row(*(button(actions[name], with_text=True) for name in ("new_box", "accept")), None))
-        layout.addSpacing(10)
-        layout.addWidget(text("Category", "heading"))
+        verdicts = (button(actions[name]) for name in ("accept", "reject", "accept_all"))
+        drawing = (button(actions[name], with_text=True) for name in ("new_box", "following"))
+        layout.addLayout(row(*drawing, None, *verdicts, spacing=2))
+        layout.addSpacing(6)
+        layout.addLayout(row(text("Category", "heading"), None, button(actions["legend"])))
         for category in CATEGORIES:
-            actions[category].setIcon(self._badges[category])
+            actions[category].setIcon(self.tracks.rows.badges[category])
             option = button(actions[category], with_text=True)
             option.setProperty("role", "choice")
             option.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
             layout.addWidget(option)
-        layout.addSpacing(8)
-        tools = [button(actions[name]) for name in ("keyframe", "outside", "occluded", "delete_track")]
-        layout.addLayout(row(text("Tracks", "heading"), None, *tools, spacing=0))
-        layout.addWidget(self.tracks)
+        layout.addSpacing(6)
+        layout.addLayout(
+            row(text("Tracks", "heading"), None, *(button(actions[name]) for name in TRACK_TOOLS), spacing=0)
+        )
+        layout.addWidget(self.tracks, 1)
+        layout.addLayout(row(text("Mask", "heading"), None, *(button(actions[name]) for name in MASK_TOOLS), spacing=0))
         layout.addSpacing(8)
         layout.addLayout(row(*(button(actions[name], with_text=True) for name in ("checked", "all_checked")), None))
         layout.addSpacing(8)
@@ -55,24 +55,17 @@ class LabelsPanel(QWidget):
         layout.addSpacing(8)
         layout.addWidget(self._status)
 
-        self.tracks.currentRowChanged.connect(self._choose)
+        self.tracks.doubleClicked.connect(actions["details"].trigger)
         self.camera.activated.connect(self._set_camera)
         labelling.changed.connect(self._show)
-        labelling.selection_changed.connect(self._show_selection)
+        session.following.changed.connect(self._show_status)
         session.detections.analysis_changed.connect(self._show_suggestion)
         labelling.saved.connect(self._show_status)
 
     def _show(self) -> None:
         labels = self._labelling.labels
         self.setEnabled(labels is not None)
-        with QSignalBlocker(self.tracks):
-            self.tracks.clear()
-            for track in labels.tracks if labels else ():
-                words = f"Track {track.id}   frames {track.first_frame}–{track.last_frame}"
-                item = QListWidgetItem(self._badges[track.category], words, self.tracks)
-                item.setToolTip(CATEGORIES[track.category].name)
         self.camera.setCurrentIndex(MOTIONS.index(labels.camera_motion if labels else None))
-        self._show_selection()
         self._show_status()
         self._show_suggestion()
 
@@ -86,25 +79,14 @@ class LabelsPanel(QWidget):
         if analysis := self._session.detections.analysis:
             self._set_camera(MOTIONS.index(analysis.suggested_camera_motion))
 
-    def _show_selection(self) -> None:
-        labels, selected = self._labelling.labels, self._labelling.selected
-        with QSignalBlocker(self.tracks):
-            self.tracks.setCurrentRow(labels.tracks.index(selected) if labels and selected else -1)
-
     def _show_status(self) -> None:
         store, video = self._labelling.store, self._session.video
         if not store or not video:
             return
         where = "beside the video" if store.path.parent == video.path.parent else "in bioviewer's own folder"
-        self._status.setText("Saving…" if self._labelling.unsaved else f"Saved automatically, {where}.")
+        saving = "Saving…" if self._labelling.unsaved else f"Saved automatically, {where}."
+        self._status.setText("Following the object…" if self._session.following.is_busy else saving)
         self._status.setToolTip(plain_tip(str(store.path)))
-
-    def _choose(self, position: int) -> None:
-        if (labels := self._labelling.labels) and position >= 0:
-            self._labelling.select((track := labels.tracks[position]).id)
-            self._session.display.set(Switch.LABELS, True)
-            if track.at(self._session.playback.frame).outside:
-                self._session.playback.seek(track.first_frame)
 
     def _set_camera(self, position: int) -> None:
         if labels := self._labelling.labels:

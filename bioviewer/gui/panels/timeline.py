@@ -1,7 +1,7 @@
 """The whole video at a glance: scores above, labels and keyframes below. Drag to seek."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QLineF, QRectF, Qt
 from PySide6.QtGui import (
     QBrush,
     QColor,
@@ -10,7 +10,6 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPen,
     QPixmap,
-    QPolygonF,
     QResizeEvent,
 )
 from PySide6.QtWidgets import QWidget
@@ -18,6 +17,7 @@ from PySide6.QtWidgets import QWidget
 from bioviewer.gui import theme
 from bioviewer.gui.models.display import Switch
 from bioviewer.gui.models.session import Session
+from bioviewer.gui.panels.label_lane import LabelLane
 
 MARGIN = 6
 SCORES = (2, 22)  # top and height
@@ -28,12 +28,13 @@ class Timeline(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__(
             toolTip="Above: the best score, bright where detected; lines mark cuts and the report's windows.\n"
-            "Below: labels and keyframes; checked frames are tinted."
+            "Below: labels and keyframes; checked frames are tinted, and orange marks the least sure box."
         )
         self.setFixedHeight(41)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self._session = session
         self._backdrop: QPixmap | None = None
+        self._lane = LabelLane(self.x_of, LABELS[0] + LABELS[1] / 2)
         labelling = session.labelling
         for signal in (session.detections.scores_changed, labelling.changed, labelling.selection_changed):
             signal.connect(self._invalidate)
@@ -82,7 +83,6 @@ class Timeline(QWidget):
                 painter.fillRect(QRectF(MARGIN, top, self.width() - 2 * MARGIN, height), QColor(theme.current().panel))
             self._draw_scores(painter)
             self._draw_spans(painter)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._draw_labels(painter)
         return pixmap
 
@@ -129,27 +129,6 @@ class Timeline(QWidget):
             )
 
     def _draw_labels(self, painter: QPainter) -> None:
-        if Switch.LABELS not in self._session.display:
-            return
-        labels, selected = self._session.labelling.labels, self._session.labelling.selected
-        middle = LABELS[0] + LABELS[1] / 2
-        for track in sorted(labels.tracks if labels else (), key=lambda track: track is selected):
-            colour = theme.faded(
-                theme.CATEGORY_COLOURS[track.category], 0.3 if selected and track is not selected else 1
-            )
-            xs = self.x_of(np.array([key.frame for key in track.keyframes]))
-            painter.setPen(QPen(colour, 3))
-            painter.drawLines(
-                [
-                    QLineF(a, middle, b, middle)
-                    for a, b, key in zip(xs, xs[1:], track.keyframes, strict=False)
-                    if not key.outside
-                ]
-            )
-            if selected in (None, track):
-                painter.setPen(QPen(QColor(theme.current().text), 1))
-                painter.setBrush(colour)
-                # Keyframes too close to tell apart share one mark.
-                for x in xs[np.unique(xs // 9, return_index=True)[1]].tolist():
-                    corners = [(x - 4, middle), (x, middle - 4), (x + 4, middle), (x, middle + 4)]
-                    painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in corners]))
+        labelling = self._session.labelling
+        if labelling.labels and Switch.LABELS in self._session.display:
+            self._lane.paint(painter, labelling.labels, labelling.selected)

@@ -77,6 +77,8 @@ class BoxDrag:
         elif self.is_new:
             labelling.add("draw box", labelling.category, [Keyframe(frame=self.frame, box=self.box)])
             self.session.display.set(Switch.DRAWING, False)
+            self.session.following.corrected(self.frame)
         elif track := labelling.selected:
             moved = edits.set_keyframe(labelling.labels, track, self.frame, box=self.box, outside=False)
             labelling.edit("move box" if self.handle == INSIDE else "resize box", moved)
+            self.session.following.corrected(self.frame)

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -17,6 +17,7 @@ from bioviewer.gui.overlays.objects import paint_objects, shown_rows
 from bioviewer.gui.overlays.pruned import paint_pruned
 from bioviewer.gui.overlays.trails import paint_trails
 from bioviewer.gui.picture.box_drag import INSIDE, BoxDrag
+from bioviewer.gui.picture.mask_stroke import MaskStroke, paint_tool
 from bioviewer.gui.picture.viewport import Viewport
 
 OVERLAYS = (paint_ignored, paint_trails, paint_objects, paint_pruned)
@@ -31,6 +32,8 @@ class VideoView(QWidget):
         self._session = session
         self._viewport = Viewport()
         self._drag: BoxDrag | None = None
+        self._stroke: MaskStroke | None = None
+        self._mouse: QPointF | None = None
         self._pressed_at: QPointF | None = None
         self._has_moved = False
         for signal in (
@@ -39,11 +42,13 @@ class VideoView(QWidget):
             session.detections.selection_changed,
             session.detections.trace_changed,
             session.labelling.changed,
+            session.reviewing.changed,
             session.labelling.selection_changed,
         ):
             signal.connect(self.update)
         session.display.changed.connect(self._view_changed)
         session.video_changed.connect(self.fit)
+        session.masking.changed.connect(self._tool_changed)
 
     @property
     def to_screen(self) -> QTransform:
@@ -62,6 +67,14 @@ class VideoView(QWidget):
         self._viewport.zoom_about(about or QRectF(self.rect()).center(), factor, QSizeF(self.size()))
         self._view_changed()
 
+    @property
+    def _is_masking(self) -> bool:
+        return bool(self._session.masking.tool and Switch.DRAWING not in self._session.display)
+
+    def _tool_changed(self) -> None:
+        self._stroke = None
+        self._view_changed()
+
     def _view_changed(self) -> None:
         if video := self._session.video:
             plain = self._viewport.transform(video, 0, QSizeF(self.size()), None)
@@ -69,7 +82,7 @@ class VideoView(QWidget):
             scale = min(math.ceil(8 * max(plain.m11(), plain.m22()) * self.devicePixelRatioF()) / 8, 1)
             if scale != self._session.playback.request.scale:
                 self._session.playback.change(scale=scale)
-        drawing = Switch.DRAWING in self._session.display
+        drawing = Switch.DRAWING in self._session.display or self._is_masking
         self.setCursor(Qt.CursorShape.CrossCursor if drawing else Qt.CursorShape.ArrowCursor)
         self.update()
 
@@ -88,14 +101,46 @@ class VideoView(QWidget):
             for overlay in OVERLAYS:
                 overlay(canvas)
             paint_labels(canvas, self._drag.box if self._drag else None)
+            if self._is_masking and self._mouse:
+                paint_tool(canvas, self._stroke, self._mouse)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._view_changed()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom(1.25 ** (event.angleDelta().y() / 120), event.position())
+        factor = 1.25 ** (event.angleDelta().y() / 120)
+        if self._is_masking and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self._session.masking.resize(factor)
+        else:
+            self.zoom(factor, event.position())
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._mouse = None
+        self.update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._finish_stroke() if self._stroke else self.mousePressEvent(event)
+
+    def _press_with_tool(self, event: QMouseEvent) -> None:
+        point = self.to_screen.inverted()[0].map(event.position())
+        if not self._stroke:
+            self._stroke = MaskStroke.begin(self._session, point, inverted=event.button() == Qt.MouseButton.RightButton)
+        elif self._stroke.closes_at(event.position(), self.to_screen):
+            self._finish_stroke()
+        else:
+            self._stroke.points.append(point)
+        self.update()
+
+    def _finish_stroke(self) -> None:
+        stroke, self._stroke = self._stroke, None
+        if stroke:
+            stroke.finish(self.to_screen)
+        self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._is_masking and event.button() != Qt.MouseButton.MiddleButton:
+            self._press_with_tool(event)
+            return
         self._pressed_at, self._has_moved, self._drag = event.position(), False, None
         if event.button() == Qt.MouseButton.LeftButton:
             self._drag = BoxDrag.at(self._session, self.to_screen, event.position())
@@ -105,7 +150,12 @@ class VideoView(QWidget):
                 self._session.labelling.select(None)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        position = event.position()
+        self._mouse = position = event.position()
+        if self._is_masking and self._pressed_at is None:
+            if self._stroke and not self._stroke.is_polygon:
+                self._stroke.points.append(self.to_screen.inverted()[0].map(position))
+            self.update()
+            return
         if self._pressed_at is None:
             possible = BoxDrag.at(self._session, self.to_screen, position)
             self.setCursor(possible.cursor if possible else Qt.CursorShape.ArrowCursor)
@@ -119,6 +169,10 @@ class VideoView(QWidget):
         self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._pressed_at is None:
+            if self._stroke and not self._stroke.is_polygon:
+                self._finish_stroke()
+            return
         drag, self._drag, self._pressed_at = self._drag, None, None
         if drag and self._has_moved:
             drag.finish()

@@ -1,0 +1,81 @@
+"""The open labels beside someone else's, with the disagreements to step through."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QModelIndex, QStringListModel, Qt
+from PySide6.QtWidgets import QDialog, QListView, QPushButton, QVBoxLayout, QWidget
+
+from bioviewer.evaluation.agreement import Agreement, Disagreement, Kind, compare_labels
+from bioviewer.gui.actions import dialogs
+from bioviewer.gui.models.display import Switch
+from bioviewer.gui.models.session import Session
+from bioviewer.gui.widgets import row, text
+from bioviewer.labels.model import Labels
+from bioviewer.labels.storage import read_labels
+
+KINDS = {
+    Kind.ONLY_FIRST: "only yours has track {0}",
+    Kind.ONLY_SECOND: "only theirs has track {1}",
+    Kind.BOX: "the boxes of your track {0} and their {1} differ",
+    Kind.CATEGORY: "the categories of your track {0} and their {1} differ",
+}
+
+
+def compare_with_file(session: Session, window: QWidget) -> None:
+    assert session.video
+    if path := dialogs.ask_to_open(window, "Compare with", session.video.path.parent, "Label files (*.json)"):
+        compare_with(session, window, path)
+
+
+def compare_with(session: Session, window: QWidget, path: Path) -> None:
+    video, ours = session.video, session.labelling.labels
+    if not ours:
+        return
+
+    def work() -> tuple[Labels, Agreement]:
+        return (theirs := read_labels(path)), compare_labels(ours, theirs)
+
+    def done(result: tuple[Labels, Agreement]) -> None:
+        if session.video is video:
+            for earlier in window.findChildren(Comparison):
+                earlier.close()
+            Comparison(session, path, *result, window).show()
+
+    session.run("Comparing…", work, done)
+
+
+class Comparison(QDialog):
+    def __init__(self, session: Session, path: Path, theirs: Labels, agreement: Agreement, window: QWidget) -> None:
+        super().__init__(window, Qt.WindowType.Tool)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(f"Compared with {path.name}")
+        self._session, self._disagreements = session, agreement.disagreements
+        self.summary = text(agreement.summary(), wrap=True)
+        self.list = QListView(uniformItemSizes=True, editTriggers=QListView.EditTrigger.NoEditTriggers)
+        self.list.setModel(QStringListModel([_words(each) for each in self._disagreements], self))
+        self.list.selectionModel().currentChanged.connect(self._visit)
+        again = QPushButton("Compare again", autoDefault=False)
+        again.clicked.connect(lambda: compare_with(session, window, path))
+        count = len(self._disagreements)
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.summary)
+        layout.addWidget(text(f"{count or 'No'} disagreement{'s' * (count != 1)}", "heading"))
+        layout.addWidget(self.list)
+        layout.addLayout(row(text("↑ and ↓ step. Their boxes are white.", "muted"), None, again))
+        self.resize(400, 340)
+        self.move(window.geometry().bottomRight() - self.rect().bottomRight() - self.rect().center() / 4)
+        session.display.set(Switch.LABELS, True)
+        session.display.compare_with(theirs)
+        session.video_changed.connect(self.close)
+        self.finished.connect(lambda: session.display.compare_with(None))
+
+    def _visit(self, index: QModelIndex) -> None:
+        chosen = self._disagreements[index.row()]
+        self._session.playback.play(False)
+        self._session.playback.seek(chosen.first_frame)
+        self._session.labelling.select(chosen.tracks[0])
+
+
+def _words(each: Disagreement) -> str:
+    frames = f"{each.first_frame}–{each.last_frame}" if each.last_frame > each.first_frame else each.first_frame
+    return f"{frames}:  {KINDS[each.kind].format(*each.tracks)}"
