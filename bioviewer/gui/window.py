@@ -166,7 +166,7 @@ class MainWindow(QMainWindow):
         self.session.open(Path(next(url for url in event.mimeData().urls() if url.isLocalFile()).toLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.session.labelling.save() and not self._may_lose_labels():
+        if not self.session.save() and not self._may_lose_labels():
             event.ignore()
             return
         self.session.preferences.setValue("geometry", self.saveGeometry())

@@ -1,6 +1,7 @@
 """Edits: each takes labels and returns new ones, which is all that undo needs."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -47,7 +48,7 @@ def set_category(labels: Labels, track: Track, category: Category, frame: int = 
 def categories_from(starts: dict[int, Category]) -> dict[str, Any]:
     """A track's category fields, from the frames at which each category starts."""
     ordered = sorted(starts.items())
-    changes = tuple(now for before, now in zip(ordered, ordered[1:], strict=False) if now[1] != before[1])
+    changes = tuple(now for before, now in pairwise(ordered) if now[1] != before[1])
     return {"category": ordered[0][1], "category_changes": changes}
 
 
@@ -66,7 +67,7 @@ def set_keyframe(labels: Labels, track: Track, frame: int, **changes: Any) -> La
     """Make the frame an anchor of the track, as it is there but for `changes`."""
     old, position = track.at(frame), track.keys_up_to(frame)
     is_same_box = old.origin in (Origin.ACCEPTED, Origin.IMPORTED) and changes.get("box", old.box) == old.box
-    usual = {"origin": old.origin if is_same_box else Origin.DRAWN, "doubt": None}
+    usual: dict[str, Any] = {"origin": old.origin if is_same_box else Origin.DRAWN, "doubt": None}
     if old.mask and "box" in changes:
         usual["mask"] = old.mask.carried(old.box, changes["box"])
     new = Keyframe.model_validate(dict(old) | usual | changes)

@@ -22,7 +22,7 @@ class LabelledVideo(Value):
     frames: int = Field(ge=1, le=MOST_FRAMES)
     width: Side
     height: Side
-    fps: float | None = Field(None, gt=0)
+    fps: float | None = Field(default=None, gt=0)
     """The mean rate, for exports made without the video."""
 
 
@@ -62,7 +62,7 @@ class Labels(Value):
     camera_motion: CameraMotion | None = None
     checked: tuple[tuple[Frame, Frame], ...] = ()
     """First and last frames of the spans in which someone vouches that everything is labelled."""
-    highest_id: int = Field(0, ge=0)
+    highest_id: int = Field(default=0, ge=0)
     """Of any track that has been deleted, so that no id is used twice."""
     rejections: tuple[Rejection, ...] = ()
     events: tuple[Event, ...] = ()

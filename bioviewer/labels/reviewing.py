@@ -30,7 +30,8 @@ def is_labelled(labels: Labels, frames: np.ndarray, boxes: np.ndarray) -> bool:
     """Whether labels already cover most of the detection."""
     rows = np.unique(np.linspace(0, len(frames) - 1, SAMPLES).astype(int))
     there = (np.reshape([key.box for _, key in labels.visible_at(int(frames[row]))], (-1, 4)) for row in rows)
-    return 2 * sum((iou(own, boxes[row]) >= SAME_IOU).any() for row, own in zip(rows, there, strict=True)) > len(rows)
+    covered = [(iou(own, boxes[row]) >= SAME_IOU).any() for row, own in zip(rows, there, strict=True)]
+    return bool(np.mean(covered) > 0.5)
 
 
 def reject(labels: Labels, frames: np.ndarray, boxes: np.ndarray) -> Labels:

@@ -6,12 +6,11 @@ from pathlib import Path
 
 from bioviewer.errors import LabelError
 from bioviewer.files import data_folder, read_document
-from bioviewer.labels.keeping import NO_ROOM, Keeper, stamp_of
+from bioviewer.labels.keeping import Keeper, stamp_of
 from bioviewer.labels.model import Labels, Track
 from bioviewer.video import Video
 
 SUFFIX = ".bioviewer.json"
-NOT_WRITABLE = NO_ROOM
 
 
 def read_labels(path: Path) -> Labels:

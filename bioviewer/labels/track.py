@@ -30,7 +30,7 @@ class Keyframe(Value):
     """The object is absent from here until the next keyframe."""
     occluded: bool = False
     origin: Origin = Origin.DRAWN
-    doubt: float | None = Field(None, ge=0, le=1)
+    doubt: float | None = Field(default=None, ge=0, le=1)
     """How unsure a followed box is."""
     mask: Mask | None = None
     """For this frame alone."""

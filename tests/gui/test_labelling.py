@@ -8,6 +8,7 @@ from bioviewer.boxes import iou
 
 
 def draw(user, start=(100, 50), end=(200, 150)):
+    user.session.following.turn(False)
     user.press("N")
     user.drag_on_picture(start, end)
 

@@ -91,7 +91,7 @@ class Rescue(QObject):
 
     def _choose_backup(self) -> None:
         assert self._labelling.store
-        ways = {_date(path, "%d %b %H:%M:%S"): path for path in self._labelling.store.backups()}
+        ways = {f"{number}.  {_date(path)}": path for number, path in enumerate(self._labelling.store.backups(), 1)}
         if not ways:
             self._session.notice.emit("This video has no backups yet.")
         elif chosen := dialogs.ask_to_choose(self._window, "Backups", "Go back to the labels of:", list(ways)):
@@ -105,5 +105,5 @@ class Rescue(QObject):
             self._session.problem.emit(str(error))
 
 
-def _date(path: Path, form: str = "%d %b %Y, %H:%M") -> str:
-    return time.strftime(form, time.localtime(path.stat().st_mtime)).lstrip("0")
+def _date(path: Path) -> str:
+    return time.strftime("%d %b %Y, %H:%M", time.localtime(path.stat().st_mtime)).lstrip("0")

@@ -51,7 +51,8 @@ class Comparison(QDialog):
         self.setWindowTitle(f"Compared with {path.name}")
         self._session, self._disagreements = session, agreement.disagreements
         self.summary = text(agreement.summary(), wrap=True)
-        self.list = QListView(uniformItemSizes=True, editTriggers=QListView.EditTrigger.NoEditTriggers)
+        self.list = QListView(uniformItemSizes=True)
+        self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.list.setModel(QStringListModel([_words(each) for each in self._disagreements], self))
         self.list.selectionModel().currentChanged.connect(self._visit)
         again = QPushButton("Compare again", autoDefault=False)

@@ -5,6 +5,7 @@ from functools import partial
 from threading import Event, Lock
 from typing import Any, NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QObject, QSettings, Signal
 
 from bioviewer.errors import Cancelled
@@ -118,11 +119,11 @@ def _passes(
     far = end.frame - direction if end else video.frame_at(video.times[start.frame] + direction * REACH_SECONDS)
     is_bounded = end and not end.outside
     if abs(far - start.frame) > (LONGEST_WAIT if is_bounded else 2 * FIRST_FRAMES):
-        found = follower.onward(start.frame, start.box, start.frame + direction * FIRST_FRAMES, check)
+        found = follower.onward(start.frame, np.array(start.box), start.frame + direction * FIRST_FRAMES, check)
         yield followed_keyframes(found.frames, found.boxes, found.doubt), False
     if end and is_bounded:
         first, last = (start, end)[::direction]
-        found = follower.between(first.frame, first.box, last.frame, last.box, check)
+        found = follower.between(first.frame, np.array(first.box), last.frame, np.array(last.box), check)
     else:
-        found = follower.onward(start.frame, start.box, far, check)
+        found = follower.onward(start.frame, np.array(start.box), far, check)
     yield followed_keyframes(found.frames, found.boxes, found.doubt), True

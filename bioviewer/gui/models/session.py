@@ -17,6 +17,7 @@ from bioviewer.gui.models.ignoring import Ignoring
 from bioviewer.gui.models.labelling import Labelling
 from bioviewer.gui.models.masking import Masking
 from bioviewer.gui.models.playback import Playback
+from bioviewer.gui.models.project import OpenProject
 from bioviewer.gui.models.reviewing import Reviewing
 from bioviewer.labels.model import Track
 from bioviewer.scenes.demo import demo_path, demo_video
@@ -28,6 +29,8 @@ MOST_RECENT = 8
 
 class Session(QObject):
     video_changed = Signal()
+    leaving = Signal()
+    """The labels are about to be saved and closed."""
     busy_changed = Signal()
     rate_needed = Signal(object)
     problem = Signal(str)
@@ -47,14 +50,16 @@ class Session(QObject):
         self.following = Following(self.labelling, self.preferences, self)
         self.reviewing = Reviewing(self.detections, self.labelling, self)
         self.masking = Masking(self.labelling, self)
-        self.ignoring = Ignoring(self.labelling.undo_stack, self)
+        self.project = OpenProject(self.labelling.undo_stack, self)
+        self.project.offer.connect(self.offer)
+        self.ignoring = Ignoring(self.project, self)
         self.ignoring.changed.connect(self._ignore)
         self.display = Display(self)
         self.evaluating = Evaluating(self.detections, self)
         self._opening = Background(self)
         self._jobs: list[Background] = []
         self.detections.analysis_changed.connect(lambda: self.playback.change(analysis=self.detections.analysis))
-        for signal in (self.playback.failed, self.detections.failed, self.following.failed, self.ignoring.problem):
+        for signal in (self.playback.failed, self.detections.failed, self.following.failed, self.project.problem):
             signal.connect(self.problem)
 
     @property
@@ -77,13 +82,14 @@ class Session(QObject):
 
     def set_video(self, video: Video | None) -> None:
         self._set_busy("")
-        if not self.labelling.save():
+        if not self.save():
             return
         # Empty the models first: a repaint midway must not find one video's labels on another.
         for model in (self.labelling, self.ignoring, self.detections):
             model.set_video(None)
         self.following.set_video(video)
         self.masking.take(None)
+        self.project.open(video.path.parent if video else None)
         self.evaluating.set_video(video)
         self.video = video
         if video:
@@ -105,6 +111,11 @@ class Session(QObject):
         self.playback.play(False)
         self.playback.seek(frame)
         self.detections.select(track)
+
+    def save(self) -> bool:
+        """Returns whether all the user's work is safe on disk."""
+        self.leaving.emit()
+        return self.labelling.save() & self.project.save()
 
     def show_track(self, track: Track) -> None:
         self.labelling.select(track.id)
@@ -129,12 +140,13 @@ class Session(QObject):
         self.playback.set_video(None)
         self.detections.close()
         self.evaluating.close()
+        self.project.close()
         for job in (self._opening, *self._jobs):
             job.wait()
 
     def _ignore(self) -> None:
         if self.video:
-            self.detections.ignore(self.ignoring.project.ignored_boxes(self.video))
+            self.detections.ignore(self.ignoring.boxes)
 
     def _fail(self, error: Exception) -> None:
         self._set_busy("")

@@ -12,7 +12,7 @@ def paint_ignored(canvas: Canvas) -> None:
     ignoring, video = canvas.session.ignoring, canvas.session.video
     if not video or not ignoring.regions:
         return
-    for region, box in zip(ignoring.regions, ignoring.project.ignored_boxes(video).tolist(), strict=True):
+    for region, box in zip(ignoring.regions, ignoring.boxes.tolist(), strict=True):
         canvas.painter.setPen(Qt.PenStyle.NoPen)
         for brush in (QBrush(QColor(0, 0, 0, 90)), QBrush(QColor(255, 255, 255, 90), Qt.BrushStyle.BDiagPattern)):
             canvas.painter.setBrush(brush)

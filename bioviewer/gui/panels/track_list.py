@@ -49,7 +49,9 @@ DISPLAY, DECORATION, TIP = (int(Qt.ItemDataRole[name]) for name in ("DisplayRole
 
 class TrackList(QListView):
     def __init__(self, session: Session) -> None:
-        super().__init__(uniformItemSizes=True, iconSize=QSize(16, 16), focusPolicy=Qt.FocusPolicy.NoFocus)
+        super().__init__(uniformItemSizes=True)
+        self.setIconSize(QSize(16, 16))
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumHeight(50)
         self._session, self.rows = session, TrackModel()
