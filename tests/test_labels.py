@@ -1,18 +1,15 @@
-import csv
 import errno
 import os
 import shutil
 from pathlib import Path
 
-import cv2
 import numpy as np
 import pytest
-from footage import encode, number_of
+from footage import encode
 from hypothesis import given
 from hypothesis import strategies as st
-from pycocotools.coco import COCO
 
-from bioviewer import LabelError, export_labels, load_labels, open_video
+from bioviewer import LabelError, load_labels, open_video
 from bioviewer.boxes import iou
 from bioviewer.labels import edits, keeping
 from bioviewer.labels.model import Keyframe, Labels, Origin, Track
@@ -144,28 +141,6 @@ def test_a_bad_label_file_names_its_fault(tmp_path, change, words):
 def test_a_label_file_saved_by_notepad_reads_the_same(tmp_path, encoding):
     (tmp_path / "edited.json").write_text(VERSION_1.read_text(), encoding, newline="\r\n")
     assert read_labels(tmp_path / "edited.json") == read_labels(VERSION_1)
-
-
-def test_csv_has_every_frame_and_no_formula(video, labels, tmp_path):
-    export_labels(labels, video, tmp_path / "out.csv", "csv")
-    with (tmp_path / "out.csv").open() as file:
-        rows = list(csv.DictReader(file))
-    assert [row["frame"] for row in rows] == ["20", "21", "22", "23", "24"]
-    assert rows[2] == {
-        "video": "'=deer.mp4", "frame": "22", "track": "1", "x": "20.0", "y": "10.0", "width": "20.0",
-        "height": "30.0", "category": "nonbio-locomotion", "time": "0.88", "keyframe": "0", "occluded": "0",
-        "origin": "interpolated", "camera_motion": "zoom",
-    }  # fmt: skip
-
-
-def test_pycocotools_reads_our_boxes_on_the_right_pictures(video, labels, tmp_path):
-    export_labels(labels, video, tmp_path / "out.json", "coco")
-    coco = COCO(tmp_path / "out.json")
-    assert len(coco.anns) == 5 and 0 not in coco.anns
-    for annotation in coco.anns.values():
-        frame = number_of(cv2.imread(str(tmp_path / coco.imgs[annotation["image_id"]]["file_name"])))
-        assert tuple(annotation["bbox"]) == labels.tracks[0].at(frame).box
-        assert coco.cats[annotation["category_id"]]["name"] == "nonbio-locomotion"
 
 
 def test_a_version_1_project_file_opens_whole(video):

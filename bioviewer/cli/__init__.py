@@ -6,16 +6,20 @@ import sys
 
 import typer
 
+from bioviewer.cli.behaviours import behaviours
+from bioviewer.cli.cache import cache
 from bioviewer.cli.calibrate import calibrate
 from bioviewer.cli.common import Exit, complain
+from bioviewer.cli.convert import convert
 from bioviewer.cli.detect import detect
 from bioviewer.cli.evaluate import evaluate
+from bioviewer.cli.events import events
 from bioviewer.cli.info import info
 from bioviewer.cli.train import train
 from bioviewer.cli.view import view
 from bioviewer.errors import BioviewerError
 
-COMMANDS = (view, detect, info, evaluate, calibrate, train)
+COMMANDS = (view, detect, behaviours, events, convert, info, cache, evaluate, calibrate, train)
 
 app = typer.Typer(
     help="Find animals and people locomoting in any video, from motion alone. "
