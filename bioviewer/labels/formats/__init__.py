@@ -74,23 +74,24 @@ def export_labels(
 ) -> list[str]:
     """Write every box in every frame, or only `keyframes`, in the format named by `to`. Returns `export_remarks`."""
     kind, path, export = _format(to), Path(path), Export(labels, video, keyframes, on_progress, cancel)
-    if kind.needs_size and not export.has_size:
-        raise LabelError(f"{kind.title} needs the frames' size, which the source lacks; give --video or --size.")
+    remarks = export_remarks(labels, video, to, keyframes=keyframes)
     try:
         if kind.suffix:
             check_replaceable(path, to)
         kind.write(export, path)
     except OSError as cause:
         raise LabelError(f"{path} cannot be written: {cause.strerror}.") from cause
-    return export_remarks(labels, video, to, keyframes=keyframes)
+    return remarks
 
 
 def export_remarks(labels: Labels, video: Video | None, to: str, *, keyframes: bool = False) -> list[str]:
-    """What an export of these very labels leaves out or changes, in sentences."""
-    kind = _format(to)
+    """What an export of these very labels leaves out or changes, in sentences. Raises if it is not possible."""
+    kind, export = _format(to), Export(labels, video, keyframes)
+    if kind.needs_size and not export.has_size:
+        raise LabelError(f"{kind.title} needs the frames' size, which the source lacks; give --video or --size.")
     missing = lost(labels, kind.carries)
     said = [f"{kind.title} cannot carry: {'; '.join(missing)}."] if missing else []
-    return said + kind.remarks(Export(labels, video, keyframes))
+    return said + kind.remarks(export)
 
 
 def check_replaceable(path: Path, to: str) -> None:

@@ -23,8 +23,6 @@ PALETTE = [sum((n >> 3 * bit + part & 1) << 7 - bit for bit in range(3)) for n i
 
 def write(export: Export, folder: Path) -> None:
     tracks, (width, height) = export.labels.tracks, export.size
-    if len(tracks) >= VOID:
-        raise LabelError(f"A DAVIS mask can tell {VOID - 1} objects apart, but there are {len(tracks):,} tracks.")
     numbers = {track.id: track.id if _ids_fit(export) else place for place, track in enumerate(tracks, 1)}
     masked = {track.id: [key for key in track.keyframes if key.mask] for track in tracks}
     with replacing_folder(folder) as draft:
@@ -58,6 +56,8 @@ def _ids_fit(export: Export) -> bool:
 
 def remarks(export: Export) -> list[str]:
     tracks = export.labels.tracks
+    if len(tracks) >= VOID:
+        raise LabelError(f"A DAVIS mask can tell {VOID - 1} objects apart, but there are {len(tracks):,} tracks.")
     masks = [sum(bool(key.mask) for key in track.keyframes) for track in tracks]
     partly = sum(0 < n <= track.last_frame - track.first_frame for n, track in zip(masks, tracks, strict=True))
     said = counted("Tracks without a mask, which are drawn as filled boxes", masks.count(0))

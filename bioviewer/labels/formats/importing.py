@@ -11,7 +11,7 @@ import numpy as np
 
 from bioviewer.errors import LabelError
 from bioviewer.labels.formats import limits
-from bioviewer.labels.formats.reading import Reading
+from bioviewer.labels.formats.reading import DETAILS, Reading
 from bioviewer.labels.formats.sightings import Sighting, keyframes_of
 from bioviewer.labels.model import LabelledVideo, Labels, Track
 from bioviewer.labels.values import MOST_FRAMES
@@ -24,6 +24,7 @@ Classes = Mapping[str, Category | None]
 UNKNOWN_SIZE = (1, 1)
 CATEGORIES = {category.value: category for category in Category}
 MACHINES = {*SPECIES[SPECIES.index("ball") :], "vehicle", "truck", "bus", "van", "bicycle", "bike", "motorcycle"}
+MOST_LISTED = 12
 MOST_ID = 2**30  # leaves room for the ids of new tracks
 
 
@@ -47,13 +48,19 @@ def to_labels(reading: Reading, classes: Classes | None = None, *, checked: bool
         limits.check_count(sum(map(_visible_frames, labels.tracks)), limits.MOST_BOXES, reading.source.name, "boxes")
     if checked is not None:
         labels = labels.model_copy(update={"checked": ((0, labels.video.frames - 1),) * checked})
-    return Imported(labels, remarks + [f"Skipped {what}: {number:,}." for what, number in skipped.items() if number])
+    return Imported(labels, remarks + skipped_remarks(skipped))
+
+
+def skipped_remarks(skipped: Counter[str]) -> list[str]:
+    kinds = (+skipped).most_common()
+    rest = [("other things", sum(number for _, number in kinds[MOST_LISTED:]))] * (len(kinds) > MOST_LISTED)
+    return [f"Skipped {what[:80]}: {number:,}." for what, number in kinds[:MOST_LISTED] + rest]
 
 
 def merge(labels: Labels, new: Labels) -> Imported:
     """Add to a video's labels. A track keeps its id unless that is taken, and one that is already there is skipped."""
-    present = {track.keyframes for track in labels.tracks}
-    tracks = [track for track in new.tracks if track.keyframes not in present]
+    present = {_outline(track): track for track in labels.tracks}
+    tracks = [track for track in new.tracks if not _is_copy(track, present.get(_outline(track)))]
     taken = {track.id for track in labels.tracks}
     fresh = count(1 + max([labels.highest_id, *taken, *(track.id for track in tracks)]))
     added = [track.model_copy(update={"id": next(fresh)}) if track.id in taken else track for track in tracks]
@@ -72,6 +79,24 @@ def merge(labels: Labels, new: Labels) -> Imported:
     return Imported(labels.model_copy(update=merged), [f"{what}: {n:,}." for what, n in counts.items() if n])
 
 
+def _outline(track: Track) -> Hashable:
+    return track.first_frame, track.category, *np.round(track.keyframes[0].box, 2).tolist()
+
+
+def _is_copy(track: Track, other: Track | None) -> bool:
+    """Whether it has nothing that the other lacks, short of what exports round off."""
+    if not other or track.category_changes != other.category_changes:
+        return False
+    if any(getattr(track, detail) not in ("", getattr(other, detail)) for detail in DETAILS):
+        return False
+    for key in track.keyframes:
+        theirs = other.at(key.frame)
+        is_moved = not key.outside and max(abs(a - b) for a, b in zip(key.box, theirs.box, strict=True)) > 0.03
+        if is_moved or key.outside != theirs.outside or key.mask not in (None, theirs.mask):
+            return False
+    return True
+
+
 def _categories(reading: Reading, classes: Classes, remarks: list[str]) -> Classes:
     names = reading.classes
     if unknown := [name for name in classes if name not in names and name != "*"]:
@@ -85,7 +110,7 @@ def _categories(reading: Reading, classes: Classes, remarks: list[str]) -> Class
             guessed.append(f"{f'“{name}”' if name else 'no class'} as {chosen[name]}")
     if guessed:
         remarks.append(
-            f"Classes that were not mapped were read so: {', '.join(guessed[:12])}{'…' * (len(guessed) > 12)}."
+            f"Classes that were not mapped were read so: {', '.join(guessed[:MOST_LISTED])}{'…' * (len(guessed) > MOST_LISTED)}."
         )
     return chosen
 

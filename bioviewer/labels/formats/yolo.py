@@ -23,9 +23,7 @@ FARTHEST_SHARE = 2  # tools let boxes reach past the frame a little
 
 def write(export: Export, folder: Path) -> None:
     """A file without rows says that nothing is there, so only checked frames get one."""
-    if not (frames := export.known_frames(only_checked=True)):
-        raise LabelError("YOLO takes only checked frames, and there are none: mark some, or convert with --checked.")
-    size = np.array(export.size)
+    frames, size = export.known_frames(only_checked=True), np.array(export.size)
     with replacing_folder(folder) as draft:
         (draft / "labels").mkdir()
         for frame, rows in export.whole_frames(frames, lambda frame: draft / f"images/{frame:06d}.jpg"):
@@ -44,6 +42,8 @@ def write(export: Export, folder: Path) -> None:
 
 
 def remarks(export: Export) -> list[str]:
+    if not export.known_frames(only_checked=True):
+        raise LabelError("YOLO takes only checked frames, and there are none: mark some, or convert with --checked.")
     width, height = export.size
     boxes = (key.box for track in export.labels.tracks for key in track.keyframes if not key.outside)
     cut = any(x < 0 or y < 0 or x + w > width or y + h > height for x, y, w, h in boxes)

@@ -1,0 +1,1 @@
+"""Importing and exporting from the window: the dialogs, and pictures of what it shows."""
