@@ -10,20 +10,35 @@ import numpy as np
 
 from bioviewer.files import replacing
 
+TICK = Fraction(1, 90_000)
+
 
 def write_video(
-    path: Path, pictures: Iterable[np.ndarray], fps: float, *, crf: int = 18, keyframe_gap: int = 50
+    path: Path,
+    pictures: Iterable[np.ndarray],
+    fps: float,
+    *,
+    crf: int = 18,
+    keyframe_gap: int = 50,
+    times: np.ndarray | None = None,
 ) -> None:
-    """Encode RGB pictures of one even size."""
+    """Encode RGB pictures of one even size, evenly spaced unless their `times` are given in seconds."""
     with replacing(path) as draft, av.open(str(draft), "w") as container:
         # One thread, so that the same pictures give the same bytes on every machine.
         options = {"crf": str(crf), "preset": "veryfast", "g": str(keyframe_gap), "threads": "1"}
         stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
         assert isinstance(stream, av.VideoStream)
+        if times is not None:
+            stream.codec_context.time_base = TICK
+        stamp = -1
         for number, picture in enumerate(pictures):
             if number == 0:
                 stream.height, stream.width = picture.shape[:2]
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
+            frame = av.VideoFrame.from_ndarray(picture, "rgb24")
+            if times is not None:
+                stamp = max(round(times[number] / TICK), stamp + 1)
+                frame.pts, frame.time_base = stamp, TICK
+            container.mux(stream.encode(frame))
         container.mux(stream.encode())
 
 

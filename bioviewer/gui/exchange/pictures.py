@@ -6,7 +6,7 @@ from threading import Event
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QRectF, QSizeF
+from PySide6.QtCore import QPoint, QRect, QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from bioviewer.errors import Cancelled
@@ -55,7 +55,7 @@ def write_film(path: Path, session: Session, tell: Callable[[float], object], ca
                 yield np.hstack([picture, curves.at(time)]) if curves else picture
                 tell(frame / video.frame_count)
 
-    write_video(path, pictures(), video.fps, crf=20)
+    write_video(path, pictures(), video.fps, crf=20, times=video.times)
 
 
 def _film_size(video: Video) -> tuple[int, int]:
@@ -86,6 +86,9 @@ def _overlaid(session: Session, reader: Reader, viewport: Viewport, frame: int, 
         painter.setTransform(to_screen)
         painter.drawImage(QRectF(0, 0, video.width, video.height), shown.image)
         painter.resetTransform()
+        view = QRect(QPoint(), image.deviceIndependentSize().toSize())  # which the tags keep within
+        painter.setWindow(view)
+        painter.setViewport(view)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         canvas = Canvas(painter, session, shown, to_screen)
         for overlay in OVERLAYS:

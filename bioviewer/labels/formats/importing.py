@@ -109,9 +109,8 @@ def _categories(reading: Reading, classes: Classes, remarks: list[str]) -> Class
         if not (is_ours or name in classes or "*" in classes):
             guessed.append(f"{f'“{name}”' if name else 'no class'} as {chosen[name]}")
     if guessed:
-        remarks.append(
-            f"Classes that were not mapped were read so: {', '.join(guessed[:MOST_LISTED])}{'…' * (len(guessed) > MOST_LISTED)}."
-        )
+        listed = ", ".join(guessed[:MOST_LISTED]) + "…" * (len(guessed) > MOST_LISTED)
+        remarks.append(f"Classes not mapped, so guessed: {listed}.")
     return chosen
 
 
