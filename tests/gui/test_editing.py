@@ -11,6 +11,7 @@ from bioviewer.gui.dialogs.details import Details
 from bioviewer.gui.dialogs.shortcuts import Shortcuts
 from bioviewer.labels import edits
 from bioviewer.labels.storage import LabelWriter
+from bioviewer.vocabulary import CameraMotion, Category
 
 
 def draw_walker(user, walk, frame):
@@ -51,9 +52,9 @@ def test_a_correction_moves_its_neighbours(user, walk):
 
 def test_an_edit_made_while_following_keeps_the_followed_boxes_when_undone(user, walk):
     labelling = user.session.labelling
-    labelling.add("draw", "bio-locomotion", [edits.Keyframe(frame=0, box=walk.box(walk.actors[0], 0))])
+    labelling.add("draw", Category.BIO_LOCOMOTION, [edits.Keyframe(frame=0, box=walk.box(walk.actors[0], 0))])
     user.session.following.corrected(0)
-    labelling.edit("camera", edits.set_camera_motion(user.labels, "zoom"))
+    labelling.edit("camera", edits.set_camera_motion(user.labels, CameraMotion.ZOOM))
     user.settle().press("Ctrl+Z")
     assert user.labels.camera_motion is None and user.labels.tracks[0].last_frame == 99
 
@@ -129,7 +130,7 @@ def test_own_words_are_kept_and_offered_again(user, qtbot):
     user.press("A", "Shift+I")
     dialog = user.window.findChild(Details)
     qtbot.keyClicks(dialog.fields["species"], "<b>okapi")
-    qtbot.keyClicks(dialog.fields["mode"], "und")
+    qtbot.keyClicks(dialog.fields["mode"], "undulate")
     qtbot.keyClick(dialog.fields["mode"], Qt.Key.Key_Return)
     (track,) = user.labels.tracks
     assert (track.species, track.mode) == ("<b>okapi", "undulate")
@@ -138,7 +139,7 @@ def test_own_words_are_kept_and_offered_again(user, qtbot):
 
 def test_disagreements_can_be_stepped_through(user, file_dialog, tmp_path, qtbot):
     user.press("A")
-    theirs = edits.set_category(user.labels, user.labels.tracks[0], "bio-still", 60, onward=True)
+    theirs = edits.set_category(user.labels, user.labels.tracks[0], Category.BIO_STILL, 60, onward=True)
     file_dialog(tmp_path / "theirs.json").write_bytes(LabelWriter()(theirs))
     user.window.commands["compare"].trigger()
     dialog = user.settle().window.findChild(Comparison)

@@ -9,6 +9,7 @@ from footage import encode
 from bioviewer import load_labels
 from bioviewer.labels import edits, keeping
 from bioviewer.labels.storage import LabelStore, read_labels
+from bioviewer.vocabulary import CameraMotion
 
 
 @pytest.fixture
@@ -70,8 +71,8 @@ def test_two_windows_see_each_others_edits(user, new_user, walk_file, qtbot):
 
 
 def test_edits_at_the_same_moment_are_both_kept(user):
-    theirs = edits.set_camera_motion(user.labels, "zoom")
-    user.session.labelling.edit("ours", edits.set_camera_motion(user.labels, "none"))
+    theirs = edits.set_camera_motion(user.labels, CameraMotion.ZOOM)
+    user.session.labelling.edit("ours", edits.set_camera_motion(user.labels, CameraMotion.NONE))
     LabelStore(user.session.video).save(theirs)
     user.session.labelling.save()
     take_way(user, "Use theirs")

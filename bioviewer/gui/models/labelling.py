@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -151,9 +150,9 @@ class Labelling(QObject):
         return self._versions[-1]
 
     def _show(self, version: Version) -> None:
-        assert self.store
-        self._current = version
-        self._autosave.ask(partial(self.store.save, version.labels))
+        self._current, store, labels = version, self.store, version.labels
+        assert store
+        self._autosave.ask(lambda: store.save(labels))
         self.changed.emit()
 
     def _note_saving(self, theirs: Path | None) -> None:
