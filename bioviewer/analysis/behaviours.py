@@ -14,7 +14,7 @@ from bioviewer.analysis.result import Analysis
 from bioviewer.analysis.running import analyse
 from bioviewer.analysis.workers import Progress, run_in_order
 from bioviewer.behaviour.activity import Activity
-from bioviewer.behaviour.animals import Animal, find_animals, own_path
+from bioviewer.behaviour.animals import Animal, find_animals, margins
 from bioviewer.behaviour.choices import Descriptor
 from bioviewer.behaviour.codebook import Bag, to_words
 from bioviewer.behaviour.discovery import Behaviours, Subject
@@ -131,20 +131,18 @@ def _subjects(analysis: Analysis, names: list[str], on_progress: Progress, cance
 
 
 def _activity(analysis: Analysis, animal: Animal, measured_ticks: np.ndarray, measured: np.ndarray) -> Activity:
-    video, frames = analysis.video, animal.frames
-    times, size = video.times[frames], np.array([video.width, video.height])
+    video, times = analysis.video, analysis.video.times[animal.frames]
     ticks = np.arange(*tick_at(times[[0, -1]]))
     scale = analysed_size(video.width, video.height, Settings().detail)[0] / video.width
-    margins = np.minimum(animal.boxes[:, :2], size - animal.boxes[:, :2] - animal.boxes[:, 2:])
-    path = own_path(frames, animal.boxes, analysis.camera_steps) * scale
-    rows = np.searchsorted(times, ticks / RATE + 1e-5, side="right") - 1
+    boxes = interpolate(ticks / RATE, times, animal.boxes)
+    frames = np.searchsorted(video.times, ticks / RATE + 1e-5, side="right") - 1
     signals = np.zeros(len(ticks), SIGNALS)
     signals[np.isin(ticks, measured_ticks)] = measured[np.isin(measured_ticks, ticks)]
-    signals[~animal.is_seen[rows]] = 0
+    signals[~np.isin(frames, animal.frames)] = 0
     return Activity(
         int(tick_at(times[0])),
         signals,
-        interpolate(ticks / RATE, times, animal.boxes[:, 2:] * scale),
-        np.interp(ticks / RATE, times, path),
-        (margins.min(axis=1) * scale > EDGE)[rows],
+        boxes[:, 2:] * scale,
+        np.interp(ticks / RATE, times, animal.path) * scale,
+        margins(boxes, (video.width, video.height)) * scale > EDGE,
     )

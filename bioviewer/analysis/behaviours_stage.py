@@ -64,7 +64,7 @@ def dense_descriptors(
     middles = dense.points[:, LENGTH // 2] * scale
     points = np.column_stack([middles.real, middles.imag])
     for animal in animals:
-        boxes = animal.boxes[np.clip(frames - animal.first_frame, 0, len(animal.boxes) - 1)]
+        boxes = animal.boxes_at(np.arange(chunk.first, chunk.end))[frames - chunk.first]
         is_inside = (np.abs(points - boxes[:, :2] - boxes[:, 2:] / 2) <= (boxes[:, 2:] + STRIDE * scale) / 2).all(1)
         rows = np.flatnonzero(is_inside & (frames >= chunk.start) & (frames < chunk.stop))
         rows = np.sort(np.random.default_rng(0).permutation(rows)[: DENSE_A_FRAME * chunk.length])

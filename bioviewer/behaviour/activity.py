@@ -5,7 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from bioviewer.behaviour.swarm import RATE
+from bioviewer.motion.camera import weighted_median
+
+HALO = 1.5  # pixels, by which the blur of motion lengthens a box
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,15 +44,4 @@ class Activity:
     @cached_property
     def length(self) -> float:
         """The body's length: the longer side of its box when most of it is in view."""
-        return float(np.quantile(self.sizes.max(axis=1), 0.5, weights=self.weights, method="inverted_cdf"))
-
-    @cached_property
-    def speed(self) -> float:
-        """In body lengths a second, from the box's advance over each second. A box cut by the edge lags."""
-        lag = min(RATE, len(self) // 2)
-        while lag > RATE // 4 and not (self.is_whole[lag:] & self.is_whole[:-lag]).any():
-            lag //= 2
-        if not lag:
-            return 0.0
-        advances, is_sure = np.abs(self.path[lag:] - self.path[:-lag]), self.is_whole[lag:] & self.is_whole[:-lag]
-        return float(np.median(advances[is_sure] if is_sure.any() else advances)) * RATE / lag / self.length
+        return max(weighted_median(self.sizes.max(axis=1), self.weights) - HALO, 1)

@@ -3,107 +3,135 @@
 The detector sees only what moves, so someone who waves on the spot is two objects, one for each arm.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from bioviewer.boxes import interpolate
 from bioviewer.detection.candidates import Candidates
 
-THINNEST = 0.022  # of the picture's mean side: anything thinner is a flickering edge
+THINNEST = 0.022  # of the picture's mean side: anything thinner is a flickering outline
+THINNEST_AT_EDGE = 0.06
 SMALL_PART = 1 / 3  # of its host's area
 PART_GAP = 0.5  # of its host's length
-LIMB_GAP = 1.2  # of the reach of the larger limb
-IN_STEP = 0.5  # correlation
+LIMB_GAP = 1.2  # of its host's reach
+LEAST_STRAIGHTNESS = 0.35
+ROUNDS = 3
+IN_STEP = 0.4  # correlation
 LONGEST_ABSENCE = 0.3  # seconds
+CONTEXT = 1.5
+BRIEF = 1.5
 
 
 @dataclass(frozen=True, eq=False)
 class Animal:
     tracks: list[int]
     """The detector's tracks that make it up. It is known by the first, which is the largest."""
-    first_frame: int
+    frames: np.ndarray
+    """Rising; without those where it is lost, or in an ignored region."""
     boxes: np.ndarray
     """(frames, 4), around all its moving parts."""
-    is_seen: np.ndarray
-    """False at frames where it is lost or in an ignored region, and its box only bridges the gap."""
+    path: np.ndarray
+    """The box's complex centre, less the camera's motion."""
+
+    def between(self, first: int, last: int) -> "Animal":
+        rows = slice(*np.searchsorted(self.frames, np.array([first, last + 1], self.frames.dtype)))
+        return replace(self, frames=self.frames[rows], boxes=self.boxes[rows], path=self.path[rows])
+
+    def boxes_at(self, frames: np.ndarray) -> np.ndarray:
+        """At rising frames, bridging any where it is lost."""
+        first, last = np.searchsorted(self.frames, frames[[0, -1]].astype(self.frames.dtype))
+        near = slice(max(first - 1, 0), last + 1)
+        return interpolate(frames, self.frames[near], self.boxes[near]).astype(np.float32)
+
+    @cached_property
+    def length(self) -> float:
+        return float(np.median(self.boxes[:, 2:].max(axis=1)))
+
+    @cached_property
+    def reach(self) -> float:
+        """The length of the area that it sweeps."""
+        return self.length + float(max(np.ptp(self.path.real), np.ptp(self.path.imag)))
 
     @property
-    def frames(self) -> np.ndarray:
-        return self.first_frame + np.arange(len(self.boxes))
-
-
-@dataclass(frozen=True, eq=False)
-class _Part:
-    track: int
-    frames: np.ndarray
-    boxes: np.ndarray
-    path: np.ndarray
-    """Its complex centre, less the camera's motion."""
-
-    def between(self, first: int, last: int) -> slice:
-        return slice(*np.searchsorted(self.frames, (first, last + 1)))
+    def travels(self) -> bool:
+        """Whether it gets anywhere, going by its mean place in each half of its time."""
+        half = (len(self.path) + 1) // 2
+        drift = 2 * abs(self.path[:half].mean() - self.path[-half:].mean())
+        return bool(drift > max(self.reach / 2, LEAST_STRAIGHTNESS * np.abs(np.diff(self.path)).sum()))
 
 
 def find_animals(candidates: Candidates, camera_steps: np.ndarray, size: tuple[int, int], fps: float) -> list[Animal]:
-    """In order of track. Each track joins at most one larger one, so that no fragment can unite two animals."""
-    parts = sorted(_parts(candidates, camera_steps, size), key=lambda part: -part.boxes[:, 2:].prod(axis=1).sum())
+    """In order of track."""
+    animals = []
+    kept = ~np.broadcast_to(candidates.ignored, len(candidates))
+    for track in candidates.track[candidates.track_starts].tolist():
+        rows = candidates.rows_of(track)
+        frames, boxes = candidates.frame[rows][kept[rows]], candidates.box[rows][kept[rows]]
+        if len(frames) and not _is_sliver(boxes, size):
+            animals.append(Animal([track], frames, boxes, _own_path(frames, boxes, camera_steps)))
+    # Later rounds join what the first has pieced together, such as two arms that were each lost at times.
+    for _ in range(ROUNDS):
+        animals = [_united(parts, camera_steps) for parts in _families(animals, fps)]
+    return sorted(animals, key=lambda animal: animal.tracks[0])
+
+
+def margins(boxes: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """How far each box is from the picture's nearest edge."""
+    return np.minimum(boxes[:, :2], size - boxes[:, :2] - boxes[:, 2:]).min(axis=1)
+
+
+def _is_sliver(boxes: np.ndarray, size: tuple[int, int]) -> bool:
+    thickness, margin = np.median([boxes[:, 2:].min(axis=1), margins(boxes, size)], axis=1) / np.sqrt(np.prod(size))
+    return bool(thickness < (THINNEST_AT_EDGE if margin < THINNEST else THINNEST))
+
+
+def _own_path(frames: np.ndarray, boxes: np.ndarray, camera_steps: np.ndarray) -> np.ndarray:
+    centres = (boxes[:, :2] + boxes[:, 2:] / 2) @ (1, 1j)
+    carried = camera_steps[frames[:-1], 0] * centres[:-1] + camera_steps[frames[:-1], 1]
+    return centres - np.append(0, np.cumsum(carried * np.diff(frames)))
+
+
+def _families(parts: list[Animal], fps: float) -> list[list[Animal]]:
+    """Each part joins at most one larger one, so that no fragment can unite two animals."""
+    parts = sorted(parts, key=lambda part: -part.boxes[:, 2:].prod(axis=1).sum())
     firsts, lasts = np.array([part.frames[[0, -1]] for part in parts]).reshape(-1, 2).T
     slack = LONGEST_ABSENCE * fps
-    members: dict[int, list[_Part]] = {}
+    families: dict[int, list[Animal]] = {}
     heads: list[int] = []
     for number, part in enumerate(parts):
         about = np.flatnonzero((firsts[:number] <= lasts[number] + slack) & (lasts[:number] >= firsts[number] - slack))
-        heads.append(next((heads[host] for host in about if _belongs(part, parts[host])), part.track))
-        members.setdefault(heads[-1], []).append(part)
-    return [_united(members[track]) for track in sorted(members)]
+        heads.append(next((heads[host] for host in about if _belongs(part, parts[host], fps)), number))
+        families.setdefault(heads[-1], []).append(part)
+    return list(families.values())
 
 
-def _parts(candidates: Candidates, camera_steps: np.ndarray, size: tuple[int, int]) -> list[_Part]:
-    parts = []
-    ignored = np.broadcast_to(candidates.ignored, len(candidates))
-    for track in candidates.track[candidates.track_starts].tolist():
-        rows = candidates.rows_of(track)
-        frames, boxes = candidates.frame[rows][~ignored[rows]], candidates.box[rows][~ignored[rows]].astype(float)
-        if len(frames) and np.median(boxes[:, 2:].min(axis=1)) >= THINNEST * np.sqrt(np.prod(size)):
-            parts.append(_Part(track, frames, boxes, own_path(frames, boxes, camera_steps)))
-    return parts
-
-
-def own_path(frames: np.ndarray, boxes: np.ndarray, camera_steps: np.ndarray) -> np.ndarray:
-    """The boxes' complex centres, less the camera's motion since the first."""
-    centres = (boxes[:, :2] + boxes[:, 2:] / 2) @ (1, 1j)
-    carried = camera_steps[frames[:-1], 0] * centres[:-1] + camera_steps[frames[:-1], 1]
-    return centres - np.append(0, np.cumsum(carried))
-
-
-def _belongs(part: _Part, host: _Part) -> bool:
-    first, last = max(part.frames[0], host.frames[0]), min(part.frames[-1], host.frames[-1])
-    _, own, hosts = np.intersect1d(part.frames, host.frames[host.between(first, last)], return_indices=True)
-    if len(own) < 3:
-        ends = [each.boxes[np.abs(each.frames - first).argmin()] for each in (part, host)]
-        return bool(_gap(*ends) <= 0)
-    hosts += host.between(first, last).start
-    boxes, host_boxes = part.boxes[own], host.boxes[hosts]
-    gap = np.median(_gap(boxes, host_boxes)) / np.median(host_boxes[:, 2:].max(axis=1))
-    if np.median(boxes[:, 2:].prod(axis=1) / host_boxes[:, 2:].prod(axis=1)) < SMALL_PART and gap < PART_GAP:
-        return True
-    if _travels(part.path[own], boxes) or _travels(host.path[hosts], host_boxes):
+def _belongs(part: Animal, host: Animal, fps: float) -> bool:
+    context = round(CONTEXT * fps)
+    host = host.between(part.frames[0] - context, part.frames[-1] + context)
+    if not len(host.frames):
         return False
-    swept = [_around(each) for each in (boxes, host_boxes)]
-    apart = _gap(*swept) / max(box[2:].max() for box in swept)
-    return bool(apart <= 0 or (apart < LIMB_GAP and _are_in_step(part.path[own], host.path[hosts])))
-
-
-def _travels(path: np.ndarray, boxes: np.ndarray) -> bool:
-    return bool(max(np.ptp(path.real), np.ptp(path.imag)) > 2.5 * np.median(boxes[:, 2:].max(axis=1)))
+    _, own, hosts = np.intersect1d(part.frames, host.frames, assume_unique=True, return_indices=True)
+    if len(own) <= LONGEST_ABSENCE * fps:
+        moment = max(part.frames[0], host.frames[0])
+        if _gap(*(each.boxes[np.abs(each.frames - moment).argmin()] for each in (part, host))) <= 0:
+            return True
+    areas = [np.median(each.boxes[:, 2:].prod(axis=1)) for each in (part, host)]
+    is_small = areas[0] < SMALL_PART * areas[1]
+    if is_small and len(own) and np.median(_gap(part.boxes[own], host.boxes[hosts])) < PART_GAP * host.length:
+        return True
+    # What is left is a limb of an animal on the spot: it never strays from the area that the host sweeps.
+    gaps = _gap(part.boxes, _around(host.boxes)) / host.reach
+    if host.travels or gaps.max() > LIMB_GAP + 0.5 or np.median(gaps) > LIMB_GAP:
+        return False
+    return bool(is_small or len(own) < BRIEF * fps or gaps.min() <= 0 or _are_in_step(part.path[own], host.path[hosts]))
 
 
 def _are_in_step(first: np.ndarray, second: np.ndarray) -> bool:
     """Whether two paths move alike, or as each other's mirror image."""
-    a, b = first - first.mean(), second - second.mean()
-    shared = abs(a.real @ b.real) + abs(a.imag @ b.imag)
-    return bool(shared > IN_STEP * np.linalg.norm(a) * np.linalg.norm(b))
+    a, b = (np.diff(path) - np.diff(path).mean() for path in (first, second))
+    return bool(abs(a.real @ b.real) + abs(a.imag @ b.imag) > IN_STEP * np.linalg.norm(a) * np.linalg.norm(b))
 
 
 def _gap(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -117,12 +145,14 @@ def _around(boxes: np.ndarray) -> np.ndarray:
     return np.append(low, (boxes[:, :2] + boxes[:, 2:]).max(axis=0) - low)
 
 
-def _united(parts: list[_Part]) -> Animal:
-    frames, boxes = np.concatenate([part.frames for part in parts]), np.concatenate([part.boxes for part in parts])
-    seen, rows = np.unique(frames, return_inverse=True)
-    low, high = np.full((len(seen), 2), np.inf), np.full((len(seen), 2), -np.inf)
+def _united(parts: list[Animal], camera_steps: np.ndarray) -> Animal:
+    if len(parts) == 1:
+        return parts[0]
+    frames, rows = np.unique(np.concatenate([part.frames for part in parts]), return_inverse=True)
+    boxes = np.concatenate([part.boxes for part in parts])
+    low, high = np.full((len(frames), 2), np.inf, np.float32), np.full((len(frames), 2), -np.inf, np.float32)
     np.minimum.at(low, rows, boxes[:, :2])
     np.maximum.at(high, rows, boxes[:, :2] + boxes[:, 2:])
-    frames = np.arange(seen[0], seen[-1] + 1)
-    filled = interpolate(frames, seen, np.hstack([low, high - low])).astype(np.float32)
-    return Animal([part.track for part in parts], int(seen[0]), filled, np.isin(frames, seen))
+    boxes = np.hstack([low, high - low])
+    tracks = [track for part in parts for track in part.tracks]
+    return Animal(tracks, frames, boxes, _own_path(frames, boxes, camera_steps))

@@ -10,14 +10,14 @@ from bioviewer.behaviour.activity import Activity
 from bioviewer.behaviour.animals import Animal
 from bioviewer.behaviour.choices import Descriptor
 from bioviewer.behaviour.codebook import Bag
-from bioviewer.behaviour.gait import stride_frequency
+from bioviewer.behaviour.gait import speed, stride_frequency
 from bioviewer.behaviour.intervals import cut_intervals
 from bioviewer.behaviour.space import Described, Space
 from bioviewer.behaviour.swarm import RATE, tick_at
 from bioviewer.behaviour.tree import grow_tree
 from bioviewer.video import Video
 
-LONGEST_WEIGHT = 4.0  # seconds: a longer interval is no surer, and must not outweigh the rest
+SURE_AREA = 150  # pixels
 
 Indices = Sequence[int] | np.ndarray
 
@@ -81,7 +81,8 @@ class Behaviours:
         described = [interval._described for interval in self.intervals]
         self._space = Space(descriptor, described) if described else None
         self._points = np.array([self._space.place(each) for each in described] if self._space else np.empty((0, 1)))
-        self._weights = np.minimum([len(activity) / RATE for activity, _ in described], LONGEST_WEIGHT)
+        self._weights = np.array([_sureness(activity) for activity, _ in described])
+        self._seconds = np.array([interval.seconds for interval in self.intervals])
         check()
         self._tree = grow_tree(self._points, self._weights)
 
@@ -95,10 +96,12 @@ class Behaviours:
         return self._tree.suggested_clusters
 
     def cut(self, clusters: int | None = None, *, among: Indices | None = None) -> np.ndarray:
-        """Each interval's cluster, from 1 and largest first. With `among`, only those intervals are clustered."""
-        rows = np.asarray([] if among is None else among, int)
+        """Each interval's cluster, from 1 and longest in total first. With `among`, only those intervals are clustered."""
+        rows = np.arange(len(self.intervals)) if among is None else np.asarray(among, int)
         tree = self._tree if among is None else grow_tree(self._points[rows], self._weights[rows])
-        return tree.cut(tree.suggested_clusters if clusters is None else clusters)
+        groups = tree.cut(tree.suggested_clusters if clusters is None else clusters)
+        order = np.argsort(-np.bincount(groups, self._seconds[rows]), kind="stable")
+        return 1 + np.argsort(order)[groups]
 
     def typical(self, members: Indices) -> np.ndarray:
         """The same intervals, nearest to their mean first."""
@@ -126,10 +129,16 @@ class Behaviours:
 def _interval(subject: Subject, activity: Activity) -> Interval:
     video, animal = subject.video, subject.animal
     first, stop = np.searchsorted(video.times, (np.array([activity.first_tick, activity.stop_tick]) - 0.5) / RATE)
-    first = int(np.clip(first, animal.first_frame, animal.first_frame + len(animal.boxes) - 1))
-    boxes = animal.boxes[first - animal.first_frame : max(stop, first + 1) - animal.first_frame]
-    figures = activity.speed, stride_frequency(activity)
+    first = int(min(first, animal.frames[-1]))
+    stop = animal.frames[-1] + 1 if activity.stop_tick == subject.activity.stop_tick else max(stop, first + 1)
+    boxes = animal.boxes_at(np.arange(first, stop))
+    figures = speed(activity), stride_frequency(activity)
     return Interval(video, animal.tracks[0], first, first + len(boxes) - 1, boxes, *figures, (activity, subject.bags))
+
+
+def _sureness(activity: Activity) -> float:
+    """1 for an interval of a second or more on a clear animal; far less for a glimpse or a speck."""
+    return float(min(len(activity) / RATE, 1) ** 4 * min(activity.signals["area"].mean() / SURE_AREA, 1) + 1e-6)
 
 
 def _nearest_first(points: np.ndarray, target: np.ndarray) -> np.ndarray:

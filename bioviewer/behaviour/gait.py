@@ -1,4 +1,4 @@
-"""Whether motion repeats, and how often."""
+"""How fast an animal goes, whether its motion repeats, and how often."""
 
 import numpy as np
 
@@ -6,45 +6,53 @@ from bioviewer.behaviour.activity import Activity
 from bioviewer.behaviour.swarm import RATE
 
 SHORTEST_PERIOD = 4  # ticks
-LONGEST_PERIOD = 3 * RATE
-LEAST_LIKENESS = 0.3
-CHANCE = 2.0  # over the root of the ticks compared: the likeness that noise reaches
-NEARLY_BEST = 0.7
+LONGEST_PERIOD = 4 * RATE
+LEAST_LIKENESS = 0.25
+CHANCE = 1.7  # over the root of the ticks compared: the likeness that noise reaches
+NEARLY_BEST = 0.6
 LEGS_OVER_BACK = 1.6
 LEGS_OVER_BOUNCE = 0.65
 
 
-def find_period(series: np.ndarray) -> float | None:
-    """The ticks after which (ticks, channels) values repeat, or None. It takes nearly two cycles to tell."""
+def likenesses(series: np.ndarray) -> np.ndarray:
+    """For each lag from 0, how like themselves (ticks, channels) values are that much later, from −1 to 1."""
     count = len(series)
-    lags = np.arange(min(int(0.6 * count), LONGEST_PERIOD) + 1)
-    if len(lags) < SHORTEST_PERIOD + 2:
-        return None
+    lags = np.arange(min(int(0.65 * count), LONGEST_PERIOD) + 1)
     series = series - series.mean(axis=0)
     power = (np.abs(np.fft.rfft(series, 2 * count, axis=0)) ** 2).sum(axis=1)
     energy = np.append(0, np.cumsum((series**2).sum(axis=1)))
-    likeness = 2 * np.fft.irfft(power)[lags] / (energy[count - lags] + energy[-1] - energy[lags] + 1e-9)
+    return 2 * np.fft.irfft(power)[lags] / (energy[count - lags] + energy[-1] - energy[lags] + 1e-9)
 
-    before, peak, after = likeness[:-2], likeness[1:-1], likeness[2:]
+
+def find_period(series: np.ndarray) -> float | None:
+    """The ticks after which (ticks, channels) values repeat, or None. It takes nearly two cycles to tell."""
+    likeness = likenesses(series)
+    lags, before, peak, after = np.arange(1, len(likeness) - 1), likeness[:-2], likeness[1:-1], likeness[2:]
     # A peak counts by its rise from the dip before it, so that a slow drift is no rhythm.
     heights = (peak - np.minimum.accumulate(likeness)[1:-1]) / 2
-    bar = np.maximum(LEAST_LIKENESS, CHANCE / np.sqrt(count - lags[1:-1]))
-    found = np.flatnonzero((peak > before) & (peak >= after) & (heights > bar) & (lags[1:-1] >= SHORTEST_PERIOD))
-    if not len(found):
+    found = np.flatnonzero((peak > before) & (peak >= after) & (peak > 0) & (lags >= SHORTEST_PERIOD))
+    heights = heights[found]
+    if not (heights > np.maximum(LEAST_LIKENESS, CHANCE / np.sqrt(len(series) - lags[found]))).any():
         return None
-    exact = found + 1 + (after - before)[found] / (2 * (2 * peak - before - after)[found])
-    period = exact[np.argmax(heights[found] >= NEARLY_BEST * heights[found].max())]
+    exact = lags[found] + (after - before)[found] / (2 * (2 * peak - before - after)[found])
+    is_strong = heights >= NEARLY_BEST * heights.max()
+    period = exact[is_strong][0]
     # The later peaks fix it more finely.
     cycles = np.rint(exact / period)
-    agree = np.abs(exact - cycles * period) < period / 5
+    agree = is_strong & (np.abs(exact - cycles * period) < period / 5)
     return float(exact[agree] @ cycles[agree] / (cycles[agree] @ cycles[agree]))
+
+
+def rhythm(activity: Activity) -> np.ndarray:
+    """(ticks, channels): the velocities about their means, muted while little of the animal is in view."""
+    signals, weights = activity.signals, activity.weights
+    series = np.column_stack([signals["velocity"], signals["strain"], signals["unrest"]])
+    return (series - weights @ series) * np.minimum(weights * len(weights), 1)[:, None]
 
 
 def cycle(activity: Activity) -> float | None:
     """The ticks after which the animal looks and moves the same again."""
-    signals, weights = activity.signals, activity.weights
-    series = np.column_stack([signals["velocity"], signals["strain"], signals["unrest"]])
-    return find_period((series - weights @ series) * weights[:, None] * len(weights))
+    return find_period(rhythm(activity))
 
 
 def stride_frequency(activity: Activity) -> float | None:
@@ -56,3 +64,16 @@ def stride_frequency(activity: Activity) -> float | None:
     rises = signals["velocity"][:, 1]
     bounce = np.sqrt(weights @ (rises - weights @ rises) ** 2)
     return RATE / period / (2 if legs > max(LEGS_OVER_BACK * back, LEGS_OVER_BOUNCE * bounce) else 1)
+
+
+def speed(activity: Activity) -> float:
+    """Body lengths a second: the box's median advance over about a second of whole cycles, in which sway cancels."""
+    period, whole = cycle(activity) or RATE, activity.is_whole
+    # A box that the picture's edge cuts lags behind its animal.
+    rows = np.flatnonzero(whole) if whole.sum() > RATE // 4 else np.arange(len(whole))
+    lag = min(round(period * np.ceil(RATE / period)), round(0.75 * (len(rows) - 1)))
+    if not lag:
+        return 0.0
+    earlier, later = rows[:-lag], rows[lag:]
+    advances = np.abs(activity.path[later] - activity.path[earlier]) / (later - earlier)
+    return float(np.median(advances)) * RATE / activity.length

@@ -19,6 +19,7 @@ SLOWEST = 2.0  # pixels a second
 NOISE = 0.15  # of the usual speed of the parts
 PENALTY = 70.0  # for a cut, in log likelihood
 BEAM = 60
+FARTHEST_RETURN = 2.0  # body lengths
 
 
 def cut_intervals(activity: Activity, shot_ticks: np.ndarray) -> list[Activity]:
@@ -70,10 +71,21 @@ def _change_points(activity: Activity) -> np.ndarray:
 
 
 def _keep_cycles_whole(activity: Activity, bounds: list[int]) -> list[int]:
-    """Without the cuts that only part the phases of one slow cycle."""
+    """Without the cuts that only part the phases of one slow cycle, or a movement from its return."""
     kept = bounds[:1]
     for before, bound, after in zip(bounds, bounds[1:], bounds[2:], strict=False):
         period = cycle(activity.between(bound - 3 * RATE, bound + 3 * RATE))
-        if period is None or period < min(bound - before, after - bound):
+        is_phase = period is not None and period >= min(bound - before, after - bound)
+        if not is_phase and not _is_undone(activity.between(before, bound), activity.between(bound, after)):
             kept.append(bound)
     return [*kept, bounds[-1]]
+
+
+def _is_undone(first: Activity, second: Activity) -> bool:
+    """Whether the second stretch takes back what the first did on the spot, as in bending down and up."""
+    out, back = (
+        np.column_stack([each.signals["velocity"], each.signals["strain"]]).sum(axis=0) / RATE
+        for each in (first, second)
+    )
+    sizes = np.linalg.norm([out, back], axis=1)
+    return bool(np.linalg.norm(out + back) < sizes.sum() / 2 and sizes.max() < FARTHEST_RETURN * first.length)

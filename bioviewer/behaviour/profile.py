@@ -1,22 +1,56 @@
-"""The default descriptor: how fast an animal travels, and in which ways its parts move."""
+"""The default descriptor: how fast an animal travels, how quick its rhythm is, and how its parts move.
+
+Every number is free of the animal's size and place, and the same for its mirror image. Each is scaled so that
+about 0.3 is a difference that a person would call another behaviour.
+"""
 
 import numpy as np
 
 from bioviewer.behaviour.activity import Activity
+from bioviewer.behaviour.gait import cycle, likenesses, rhythm, speed
+from bioviewer.behaviour.swarm import RATE
+
+SLOW, FAST = 0.5, 5.0  # body lengths a second: between these, speeds compare by their ratio
+WEIGHTS = {
+    "modes": 1.0,
+    "speed": 1.5,
+    "period": 1.0,
+    "apart": 2.0,
+    "width": 0.15,
+    "sweep": 0.8,
+    "arc": 1.2,
+    "vigour": 0.1,
+}
 
 
 def profile(activity: Activity) -> np.ndarray:
-    """Numbers without units, the same for a mirror image."""
-    signals, weights = activity.signals, activity.weights
-    sway, strain = signals["velocity"] - weights @ signals["velocity"], signals["strain"] ** 2
-    rest = np.maximum(signals["unrest"] ** 2 - strain[:, :2] - strain[:, 2:], 0)
-    energies = weights @ np.column_stack([sway**2, strain, rest])
-    spread = weights @ signals["spread"]
-    return np.array(
-        [
-            *np.sqrt(energies / (energies.sum() + 1e-9)),
-            np.log(activity.speed + 0.5),
-            0.2 * np.log(spread[0] / spread[1]),
-            weights @ signals["apart"],
-        ]
-    )
+    return np.concatenate([WEIGHTS[name] * np.atleast_1d(value) for name, value in traits(activity).items()])
+
+
+def traits(activity: Activity) -> dict[str, np.ndarray]:
+    signals, weights, pace = activity.signals, activity.weights, speed(activity)
+    # Moving by less than half its own length is a change of posture, not travel.
+    travelling = np.clip(2 * pace * len(activity) / RATE - 1, 0, 1)
+    travel = travelling * (weights @ signals["velocity"])
+    sway, strain = signals["velocity"] - travel, signals["strain"]
+    rest = np.maximum(signals["unrest"] ** 2 - strain[:, :2] ** 2 - strain[:, 2:] ** 2, 0)
+    energies = np.append(weights @ np.column_stack([sway**2, strain**2, rest]), travel @ travel) + 1e-9
+    spread = weights @ signals["spread"] + 1e-3
+    heights = signals["centre"][:, 1]
+    size, rise = np.hypot(*spread), np.sqrt(weights @ (heights - weights @ heights) ** 2)
+    return {
+        "modes": np.sqrt(energies / energies.sum()),
+        "speed": np.log(np.hypot(min(travelling * pace, FAST), SLOW)),
+        "period": np.sqrt((cycle(activity) or _rough_period(activity)) / RATE),
+        "apart": weights @ signals["apart"],
+        "width": np.log(spread[0] / spread[1]),
+        "sweep": rise / np.hypot(rise, size),
+        # Positive where limbs part as they sink, as they do above a joint; negative below it.
+        "arc": 2 * weights @ (sway[:, 1] * strain[:, 0]) / energies.sum(),
+        "vigour": np.log(np.sqrt(energies[:-1].sum()) / size),
+    }
+
+
+def _rough_period(activity: Activity) -> float:
+    """For motion that is not seen to repeat: a cycle loses all likeness to itself in a quarter of its period."""
+    return 4.0 * int(np.argmax(np.append(likenesses(rhythm(activity)), 0) <= 0))

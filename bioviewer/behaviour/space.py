@@ -11,7 +11,7 @@ from bioviewer.behaviour.profile import profile
 
 # For each descriptor, its bags of words and the weight of each.
 CHANNELS: dict[Descriptor, dict[str, float]] = {
-    Descriptor.DEFAULT: {"pot": 0.1},
+    Descriptor.DEFAULT: {"pot": 0.15},
     Descriptor.POT: {"pot": 1},
     Descriptor.POT_HOG: {"pot": 1, "hog": 1},
     Descriptor.IDT: {"shape": 1, "hog": 1, "hof": 1, "mbh": 1},

@@ -1,4 +1,4 @@
-"""Hierarchical clustering by Ward's rule, with each interval weighing as much as it lasts.
+"""Hierarchical clustering by Ward's rule, with each interval weighing as much as it can be trusted.
 
 A brief, odd interval is then cheap to absorb, and does not take a cluster from a real behaviour.
 """
@@ -20,15 +20,14 @@ class Tree:
     """What each merge adds to the weighted sum of squares."""
 
     def cut(self, clusters: int) -> np.ndarray:
-        """Each leaf's cluster, counted from 1 with the heaviest first."""
+        """Each leaf's cluster, counted from 0."""
         count = len(self.weights)
         absorbed, keeper = self.merges[: max(count - max(clusters, 1), 0)].T
         roots = np.arange(count)
         roots[absorbed] = keeper
         while (roots != roots[roots]).any():
             roots = roots[roots]
-        order = np.argsort(-np.bincount(roots, self.weights), kind="stable")
-        return 1 + np.argsort(order)[roots]
+        return np.unique(roots, return_inverse=True)[1]
 
     @cached_property
     def suggested_clusters(self) -> int:
