@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bioviewer.analysis.result import Analysis
+from bioviewer.analysis.trails import Trails
 from bioviewer.behaviour.animals import find_animals
 from bioviewer.behaviour.pairs import choose_pairs
 from bioviewer.detection.candidates import Candidates
@@ -21,8 +22,9 @@ class Pairs(NamedTuple):
     swings: np.ndarray
 
 
-def pairs_at(analysis: Analysis, frame: int) -> Pairs:
-    video, trails = analysis.video, analysis.trails(frame)
+def pairs_at(analysis: Analysis, frame: int, trails: Trails | None = None) -> Pairs:
+    """Given the frame's `trails`, it reads nothing from the cache."""
+    video, trails = analysis.video, trails or analysis.trails(frame)
     scale = analysed_size(video.width, video.height, Settings().detail)[0] / video.width
     moves = np.diff(trails.own @ (1, 1j), axis=1) * scale
     # A young trail repeats its start.

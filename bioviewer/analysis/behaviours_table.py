@@ -16,11 +16,18 @@ Names = Mapping[Path, str]
 
 
 def write_intervals(
-    path: Path | str, behaviours: Behaviours, clusters: int | None = None, names: Names | None = None
+    path: Path | str,
+    behaviours: Behaviours,
+    clusters: int | None = None,
+    names: Names | None = None,
+    groups: Sequence[tuple[int, str]] | None = None,
 ) -> None:
-    """`names` says what to call each video, in place of its file name."""
-    rows = zip(behaviours.intervals, behaviours.cut(clusters).tolist(), strict=True)
-    write_csv(Path(path), [*PLACE, "cluster", *FIGURES], (_row(each, names, [cluster]) for each, cluster in rows))
+    """`names` says what to call each video. `groups` gives each interval's cluster and behaviour, as edited."""
+    cells: list[list[object]] = [[cluster] for cluster in behaviours.cut(clusters).tolist()]
+    if groups is not None:
+        cells = [[cluster, spreadsheet_text(behaviour)] for cluster, behaviour in groups]
+    rows = (_row(interval, names, more) for interval, more in zip(behaviours.intervals, cells, strict=True))
+    write_csv(Path(path), [*PLACE, "cluster", *["behaviour"] * (groups is not None), *FIGURES], rows)
 
 
 def write_tracks(path: Path | str, behaviours: Behaviours, names: Names | None = None) -> None:

@@ -12,7 +12,7 @@ from bioviewer.behaviour.choices import Descriptor
 from bioviewer.behaviour.codebook import Bag
 from bioviewer.behaviour.gait import speed, stride_frequency
 from bioviewer.behaviour.intervals import cut_intervals
-from bioviewer.behaviour.space import Described, Space
+from bioviewer.behaviour.space import TOLERANCES, Described, Space
 from bioviewer.behaviour.swarm import RATE, tick_at
 from bioviewer.behaviour.tree import grow_tree
 from bioviewer.video import Video
@@ -93,13 +93,13 @@ class Behaviours:
 
     @property
     def suggested_clusters(self) -> int:
-        return self._tree.suggested_clusters
+        return self._tree.clusters_within(TOLERANCES[self.descriptor])
 
     def cut(self, clusters: int | None = None, *, among: Indices | None = None) -> np.ndarray:
-        """Each interval's cluster, from 1 and longest in total first. With `among`, only those intervals are clustered."""
+        """Each interval's cluster, from 1 for the one with most time. With `among`, only those are clustered."""
         rows = np.arange(len(self.intervals)) if among is None else np.asarray(among, int)
         tree = self._tree if among is None else grow_tree(self._points[rows], self._weights[rows])
-        groups = tree.cut(tree.suggested_clusters if clusters is None else clusters)
+        groups = tree.cut(tree.clusters_within(TOLERANCES[self.descriptor]) if clusters is None else clusters)
         order = np.argsort(-np.bincount(groups, self._seconds[rows]), kind="stable")
         return 1 + np.argsort(order)[groups]
 

@@ -15,11 +15,12 @@ SHORTEST = 15
 SHORTEST_PART = 27  # of a stretch that is cut without a pause
 GRAIN = 3
 LEAST_ARTICULATION = 0.1  # the spread of the parts' velocities, over their mean
-SLOWEST = 2.0  # pixels a second
+STOPPED = 0.12  # of the fastest motion nearby in time
+SLOWEST = (2.0, 8.0)  # pixels a second: the bounds on that
 NOISE = 0.15  # of the usual speed of the parts
 PENALTY = 70.0  # for a cut, in log likelihood
 BEAM = 60
-FARTHEST_RETURN = 2.0  # body lengths
+FARTHEST_RETURN = 0.6  # body lengths
 
 
 def cut_intervals(activity: Activity, shot_ticks: np.ndarray) -> list[Activity]:
@@ -35,7 +36,10 @@ def cut_intervals(activity: Activity, shot_ticks: np.ndarray) -> list[Activity]:
 
 def _is_active(signals: np.ndarray) -> np.ndarray:
     unrest, speed = (np.linalg.norm(signals[name], axis=1) for name in ("unrest", "velocity"))
-    moves = (signals["area"] > 0) & (unrest > LEAST_ARTICULATION * speed) & (np.hypot(unrest, speed) > SLOWEST)
+    motion = np.hypot(unrest, speed)
+    # Just after an animal stops, the detector holds on to it, and to the flow's jitter on it.
+    slowest = np.clip(STOPPED * ndimage.maximum_filter1d(motion, 4 * RATE), *SLOWEST)
+    moves = (signals["area"] > 0) & (unrest > LEAST_ARTICULATION * speed) & (motion > slowest)
     return ndimage.binary_closing(np.pad(moves, PAUSE), np.ones(PAUSE))[PAUSE:-PAUSE]
 
 
@@ -45,8 +49,9 @@ def _change_points(activity: Activity) -> np.ndarray:
     A rhythm is only variance, so it needs no smoothing away and the cuts stay sharp.
     """
     signals, count = activity.signals, len(activity)
-    series = np.column_stack([signals["velocity"], signals["strain"], signals["unrest"]]).astype(float)
-    floor = NOISE**2 * (activity.weights @ series[:, 2:] ** 2).sum() + 1e-6
+    advance = RATE * np.gradient(activity.path.real)
+    series = np.column_stack([advance, signals["velocity"], signals["strain"], signals["unrest"]])
+    floor = NOISE**2 * (activity.weights @ series[:, 3:] ** 2).sum() + 1e-6
     # An animal that is half out of view tells little.
     trust = np.minimum(signals["area"] / (ndimage.maximum_filter1d(signals["area"], 2 * RATE) / 2 + 1e-6), 1) + 1e-3
     bounds = np.append(np.arange(0, count - 1, GRAIN), count)
@@ -75,7 +80,7 @@ def _keep_cycles_whole(activity: Activity, bounds: list[int]) -> list[int]:
     kept = bounds[:1]
     for before, bound, after in zip(bounds, bounds[1:], bounds[2:], strict=False):
         period = cycle(activity.between(bound - 3 * RATE, bound + 3 * RATE))
-        is_phase = period is not None and period >= min(bound - before, after - bound)
+        is_phase = period is not None and period >= max(bound - before, after - bound)
         if not is_phase and not _is_undone(activity.between(before, bound), activity.between(bound, after)):
             kept.append(bound)
     return [*kept, bounds[-1]]
@@ -84,8 +89,7 @@ def _keep_cycles_whole(activity: Activity, bounds: list[int]) -> list[int]:
 def _is_undone(first: Activity, second: Activity) -> bool:
     """Whether the second stretch takes back what the first did on the spot, as in bending down and up."""
     out, back = (
-        np.column_stack([each.signals["velocity"], each.signals["strain"]]).sum(axis=0) / RATE
-        for each in (first, second)
+        np.column_stack([each.signals["velocity"], each.signals["strain"]]).sum(axis=0) for each in (first, second)
     )
-    sizes = np.linalg.norm([out, back], axis=1)
-    return bool(np.linalg.norm(out + back) < sizes.sum() / 2 and sizes.max() < FARTHEST_RETURN * first.length)
+    stays = all(abs(each.path[-1] - each.path[0]) < FARTHEST_RETURN * each.sizes.max() for each in (first, second))
+    return stays and bool(np.linalg.norm(out + back) < np.linalg.norm([out, back], axis=1).sum() / 2)

@@ -16,6 +16,8 @@ CHANNELS: dict[Descriptor, dict[str, float]] = {
     Descriptor.POT_HOG: {"pot": 1, "hog": 1},
     Descriptor.IDT: {"shape": 1, "hog": 1, "hof": 1, "mbh": 1},
 }
+# How far from their centre the intervals of one behaviour lie.
+TOLERANCES = {Descriptor.DEFAULT: 0.32, Descriptor.POT: 0.7, Descriptor.POT_HOG: 1.0, Descriptor.IDT: 1.3}
 MOST_AXES = 48
 
 Described = tuple[Activity, dict[str, Bag]]

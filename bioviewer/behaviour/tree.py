@@ -4,7 +4,6 @@ A brief, odd interval is then cheap to absorb, and does not take a cluster from 
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -29,11 +28,10 @@ class Tree:
             roots = roots[roots]
         return np.unique(roots, return_inverse=True)[1]
 
-    @cached_property
-    def suggested_clusters(self) -> int:
-        """The count after which one more cluster gains least, next to what the last one gained."""
-        gains = self.costs[::-1][: min(MOST_SUGGESTED, len(self.weights) // 2)] + 1e-9
-        return 2 + int(np.argmax(gains[:-1] / gains[1:])) if len(gains) > 1 else min(len(self.weights), 1)
+    def clusters_within(self, tolerance: float) -> int:
+        """The fewest clusters whose members lie within this distance of their centres, in root mean square."""
+        squares = np.append(0, np.cumsum(self.costs))[: len(self.weights)]
+        return min(int((squares > tolerance**2 * self.weights.sum()).sum()) + 1, len(self.weights), MOST_SUGGESTED)
 
 
 def grow_tree(points: np.ndarray, weights: np.ndarray) -> Tree:
