@@ -11,6 +11,7 @@ _HOMES = {
     "behaviour.choices": ["Descriptor"],
     "behaviour.discovery": ["Behaviours", "Interval"],
     "analysis.labelled": ["evaluate", "find_labelled", "train"],
+    "evaluation.agreement": ["compare_labels"],
     "evaluation.calibration": ["calibrate"],
     "evaluation.saving": ["save_evaluation"],
     "analysis.many": ["analyse_many"],
@@ -26,7 +27,7 @@ _HOMES = {
     "errors": ["BioviewerError", "Cancelled", "LabelError", "SettingsError", "VideoError"],
     "analysis.exports": ["write_curves"],
     "labels.formats": ["export_labels", "export_remarks", "import_labels"],
-    "labels.storage": ["load_labels"],
+    "labels.storage": ["load_labels", "read_labels"],
     "settings": ["LearnedSettings", "Measure", "ReportSettings", "Settings"],
     "video": ["Video"],
 }

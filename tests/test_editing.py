@@ -1,17 +1,18 @@
-from collections import Counter
-
 import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
+from typer.testing import CliRunner
 
 from bioviewer import LabelError
+from bioviewer.cli import app
 from bioviewer.evaluation.agreement import Kind, cohens_kappa, compare_labels
 from bioviewer.evaluation.truth import Truth
 from bioviewer.labels import edits, splicing
 from bioviewer.labels.mask import Mask
 from bioviewer.labels.model import Keyframe, LabelledVideo, Labels
+from bioviewer.labels.storage import LabelWriter
 from bioviewer.labels.stretches import Stretch, followed_keyframes
 from bioviewer.vocabulary import Category
 
@@ -102,7 +103,7 @@ def test_following_never_enters_an_absent_span():
 @given(SEEDS)
 def test_kappa_is_scikit_learns(seed):
     first, second = np.random.default_rng(seed).integers(0, 3, (2, 40))
-    assert cohens_kappa(Counter(zip(first, second, strict=True))) == pytest.approx(cohen_kappa_score(first, second))
+    assert cohens_kappa(np.array([first, second])) == pytest.approx(cohen_kappa_score(first, second))
 
 
 def test_comparison_names_each_kind_of_disagreement():
@@ -131,3 +132,11 @@ def test_frames_that_one_has_not_looked_at_are_no_disagreement():
     assert compare_labels(ours, theirs).disagreements == []
     with pytest.raises(LabelError, match="No frame is checked in both"):
         compare_labels(edits.set_checked(EMPTY, 20, 30, True), theirs)
+
+
+def test_the_compare_command_lists_disagreements(tmp_path):
+    for name, labels in {"a.json": line(0, 19), "b.json": line(0, 14)}.items():
+        (tmp_path / name).write_bytes(LabelWriter()(labels))
+    result = CliRunner().invoke(app, ["compare", str(tmp_path / "a.json"), str(tmp_path / "b.json")])
+    assert "15 boxes match, of 20 and 15" in result.output
+    assert result.output.endswith("frames 15–19: only in the first, track 1\n")

@@ -10,6 +10,7 @@ from bioviewer.cli.behaviours import behaviours
 from bioviewer.cli.cache import cache
 from bioviewer.cli.calibrate import calibrate
 from bioviewer.cli.common import Exit, complain
+from bioviewer.cli.compare import compare
 from bioviewer.cli.convert import convert
 from bioviewer.cli.detect import detect
 from bioviewer.cli.evaluate import evaluate
@@ -19,7 +20,7 @@ from bioviewer.cli.train import train
 from bioviewer.cli.view import view
 from bioviewer.errors import BioviewerError
 
-COMMANDS = (view, detect, behaviours, events, convert, info, cache, evaluate, calibrate, train)
+COMMANDS = (view, detect, behaviours, events, convert, compare, info, cache, evaluate, calibrate, train)
 
 app = typer.Typer(
     help="Find animals and people locomoting in any video, from motion alone. "

@@ -1,6 +1,6 @@
 """How far two people's labels of one video agree. Every frame is compared, so no sampling step sways the result."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
@@ -13,7 +13,6 @@ from bioviewer.boxes import iou
 from bioviewer.errors import LabelError
 from bioviewer.labels.model import Keyframe, Labels, Track
 from bioviewer.runs import split_at_gaps
-from bioviewer.vocabulary import Category
 
 SAME_IOU = 0.5
 Seen = list[tuple[Track, Keyframe]]
@@ -57,7 +56,7 @@ class Agreement:
 
 def compare_labels(first: Labels, second: Labels) -> Agreement:
     shared = _shared_frames(first, second)
-    counts, overlaps, pairs = np.zeros(2, int), list[float](), Counter[tuple[Category, Category]]()
+    counts, overlaps, pairs = np.zeros(2, int), list[float](), list[tuple[int, int]]()
     differing: dict[tuple[Kind, int | None, int | None], list[int]] = defaultdict(list)
     for frame, ours, theirs in _side_by_side(first, second, shared):
         counts += len(ours), len(theirs)
@@ -65,7 +64,7 @@ def compare_labels(first: Labels, second: Labels) -> Agreement:
             kind = Kind.ONLY_SECOND if not one else Kind.ONLY_FIRST if not other else Kind.BOX
             if one and other and overlap >= SAME_IOU:
                 overlaps.append(overlap)
-                pairs[pair := (one.category_at(frame), other.category_at(frame))] += 1
+                pairs.append(pair := (one.category_at(frame).number, other.category_at(frame).number))
                 if pair[0] == pair[1]:
                     continue
                 kind = Kind.CATEGORY
@@ -80,21 +79,19 @@ def compare_labels(first: Labels, second: Labels) -> Agreement:
         (int(counts[0]), int(counts[1])),
         len(overlaps),
         float(np.mean(overlaps)) if overlaps else None,
-        cohens_kappa(pairs),
+        cohens_kappa(np.array(pairs, int).T),
         first.camera_motion == second.camera_motion if first.camera_motion and second.camera_motion else None,
         sorted(disagreements, key=lambda each: each.first_frame),
     )
 
 
-def cohens_kappa(pairs: Counter) -> float | None:
-    """From the count of each (first's label, second's label)."""
-    total, firsts, seconds = pairs.total(), Counter[object](), Counter[object]()
-    for (one, other), count in pairs.items():
-        firsts[one] += count
-        seconds[other] += count
-    by_chance = sum(count * seconds[label] for label, count in firsts.items())
-    agreed = total * sum(count for (one, other), count in pairs.items() if one == other)
-    return (agreed - by_chance) / (total**2 - by_chance) if total**2 > by_chance else None
+def cohens_kappa(codes: np.ndarray) -> float | None:
+    """Of (2, N) small whole numbers, a row for each person. None where chance alone would give full agreement."""
+    if not codes.size:
+        return None
+    first, second = (np.bincount(row, minlength=codes.max() + 1) / len(row) for row in codes)
+    chance = first @ second
+    return float((np.mean(codes[0] == codes[1]) - chance) / (1 - chance)) if chance < 1 else None
 
 
 def _shared_frames(first: Labels, second: Labels) -> np.ndarray:

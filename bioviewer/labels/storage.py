@@ -13,8 +13,8 @@ from bioviewer.video import Video
 SUFFIX = ".bioviewer.json"
 
 
-def read_labels(path: Path) -> Labels:
-    return read_document(path, Labels, "label file", LabelError)
+def read_labels(path: Path | str) -> Labels:
+    return read_document(Path(path), Labels, "label file", LabelError)
 
 
 def load_labels(video: Video) -> Labels:

@@ -91,7 +91,7 @@ def commands(session: Session, window: QWidget) -> Menu:
         Command("deselect", "Deselect", partial(_deselect, session), ("Escape",), enabled=lambda: session.video),
         None,
         *map(category_command, Category),
-        Submenu("Change category from this frame", list(map(change_command, Category))),
+        Submenu("From this frame on", list(map(change_command, Category))),
         None,
         Command(
             "checked",

@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QModelIndex, QStringListModel, Qt
 from PySide6.QtWidgets import QDialog, QListView, QPushButton, QVBoxLayout, QWidget
 
+from bioviewer.ethogram.coders import describe_events
 from bioviewer.evaluation.agreement import Agreement, Disagreement, Kind, compare_labels
 from bioviewer.gui.actions import dialogs
 from bioviewer.gui.models.display import Switch
@@ -29,13 +30,13 @@ def compare_with_file(session: Session, window: QWidget) -> None:
 
 def compare_with(session: Session, window: QWidget, path: Path) -> None:
     video, ours = session.video, session.labelling.labels
-    if not ours:
+    if not ours or not video:
         return
 
-    def work() -> tuple[Labels, Agreement]:
-        return (theirs := read_labels(path)), compare_labels(ours, theirs)
+    def work() -> tuple[Labels, Agreement, str]:
+        return (theirs := read_labels(path)), compare_labels(ours, theirs), describe_events(ours, theirs, video.times)
 
-    def done(result: tuple[Labels, Agreement]) -> None:
+    def done(result: tuple[Labels, Agreement, str]) -> None:
         if session.video is video:
             for earlier in window.findChildren(Comparison):
                 earlier.close()
@@ -45,12 +46,14 @@ def compare_with(session: Session, window: QWidget, path: Path) -> None:
 
 
 class Comparison(QDialog):
-    def __init__(self, session: Session, path: Path, theirs: Labels, agreement: Agreement, window: QWidget) -> None:
+    def __init__(
+        self, session: Session, path: Path, theirs: Labels, agreement: Agreement, events: str, window: QWidget
+    ) -> None:
         super().__init__(window, Qt.WindowType.Tool)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(f"Compared with {path.name}")
         self._session, self._disagreements = session, agreement.disagreements
-        self.summary = text(agreement.summary(), wrap=True)
+        self.summary = text(f"{agreement.summary()} {events}".strip(), wrap=True)
         self.list = QListView(uniformItemSizes=True)
         self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.list.setModel(QStringListModel([_words(each) for each in self._disagreements], self))

@@ -28,6 +28,8 @@ class Details(QDialog):
         for name, field in self.fields.items():
             field.addItems([*self._own_words(name), *WORDS[name]])
             field.setCurrentText(getattr(track, name))
+            if line := field.lineEdit():
+                line.returnPressed.connect(self.accept, Qt.ConnectionType.QueuedConnection)  # even while completing
             form.addRow(name.title(), field)
         form.addRow("", text("Choose a word or type your own; it is offered from then on.", "muted"))
         form.addRow("Notes", self.notes)
