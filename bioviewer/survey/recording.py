@@ -7,7 +7,7 @@ from typing import Self
 from bioviewer.analysis.result import Analysis
 from bioviewer.labels.project import ProjectFile, Result, load_project
 from bioviewer.settings import MethodSettings
-from bioviewer.survey.briefs import brief_of, failure_of, file_facts, slow_settings
+from bioviewer.survey.briefs import brief_of, failure_of, file_facts, analysis_key
 
 SAVE_SECONDS = 5
 
@@ -26,10 +26,11 @@ class Recorder:
         """The result of this very file under these settings, if it has one and did not fail."""
         result = self.project.results.get(self.project.name_of(path))
         is_same = result and file_facts(path) == {"size": result.size, "modified": result.modified}
-        return result if result and is_same and result.analysed_with == slow_settings(settings) else None
+        return result if result and is_same and result.analysed_with == analysis_key(settings) else None
 
     def record(self, path: Path, analysis: Analysis | None, failure: str = "") -> None:
-        self._waiting[self.project.name_of(path)] = brief_of(analysis) if analysis else failure_of(path, failure)
+        name = self.project.name_of(path)
+        self._waiting[name] = brief_of(analysis, self.project, name) if analysis else failure_of(path, failure)
         if time.monotonic() >= self._due:
             self.save()
 

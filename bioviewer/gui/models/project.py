@@ -55,7 +55,7 @@ class OpenProject(QObject):
         self._reading.cancel()
         self._unhurried.stop()
         if not (project and self.file and self.file.root == project.root):
-            self.file = project and ProjectFile(project.root)
+            self.file = ProjectFile(project.root) if project else None
         self.value = project or Project()
         self._stored = self.file.load() if self.file else self.value
         self.changed.emit()

@@ -31,6 +31,8 @@ class Result(Value):
     fingerprint: str = ""
     analysed_with: str = ""
     """A digest of the method and of those settings that need a new analysis."""
+    scored_with: str = ""
+    """A digest of the thresholds and regions under which the stretches are exact."""
     state: Literal["done", "incomplete", "failed"] = "done"
     reason: str = ""
     frames: int = Field(default=0, ge=0, le=MOST_FRAMES)

@@ -1,0 +1,119 @@
+"""The videos under a folder, matched with what its project knows of them, without opening any."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from posixpath import join
+
+from bioviewer.errors import VideoError
+from bioviewer.labels.project import Project, Result, load_project
+from bioviewer.labels.project.model import folder_of, lineage, plain_name, updated
+from bioviewer.survey.briefs import file_facts
+from bioviewer.video import find_videos, fingerprint
+
+
+class OnlyImages(VideoError):
+    """A folder holds no videos, but is one itself."""
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """In order of name. Everything else about a survey is indexed as these lists are."""
+
+    folder: Path
+    top: str
+    """The folder, as the project names it: "" unless it is part of a larger survey."""
+    paths: list[Path]
+    names: list[str]
+    facts: list[tuple[int, int]]
+    """Each file's size and date."""
+
+    def __len__(self) -> int:
+        return len(self.paths)
+
+    @cached_property
+    def folders(self) -> list[str]:
+        return [folder_of(name) for name in self.names]
+
+    @cached_property
+    def short_names(self) -> list[str]:
+        """From the folder that was opened."""
+        return [name[len(self.top) :].lstrip("/") for name in self.names]
+
+    @cached_property
+    def _indices(self) -> dict[Path, int]:
+        return {path: index for index, path in enumerate(self.paths)}
+
+    def index_of(self, path: Path) -> int | None:
+        return self._indices.get(path)
+
+    def camera(self, index: int) -> str:
+        """A video's camera is known by the folder that holds it."""
+        return folder_of(self.short_names[index]) or plain_name(self.folder.name)
+
+
+def list_survey(folder: Path) -> tuple[Listing, Project]:
+    """The project returned has lost the results of files that were replaced, and follows those that moved."""
+    if not (folder := folder.resolve()).is_dir():
+        raise VideoError(f"{folder.name} is not a folder.")
+    if (paths := find_videos(folder)) == [folder]:
+        raise OnlyImages(f"{folder.name} is a folder of images, without videos.")
+    cut = len(str(folder).rstrip(os.sep)) + 1
+    inner = [str(path)[cut:].replace(os.sep, "/") for path in paths]
+    below = {folder / above for own in set(map(folder_of, inner)) for above in lineage(own)}
+    project = load_project(folder, below).changed(survey=True)
+    top = project.name_of(folder)
+    names = [join(top, plain_name(name)) for name in inner]
+    listing = Listing(folder, top, paths, names, [tuple(file_facts(path).values()) for path in paths])
+    return listing, _matched(listing, project)
+
+
+def redated(listing: Listing, project: Project) -> Iterator[tuple[str, Result | None]]:
+    """Copying a file changes its date. Where it has, the content says whether the result still holds."""
+    for path, name, (_, modified) in zip(listing.paths, listing.names, listing.facts, strict=True):
+        if (result := project.results.get(name)) and result.modified != modified:
+            with suppress(OSError):
+                is_same = fingerprint.of_file(path) == result.fingerprint
+                yield name, result.model_copy(update={"modified": modified}) if is_same else None
+
+
+def _matched(listing: Listing, project: Project) -> Project:
+    results, present = project.results, set(listing.names)
+    gone = {
+        (result.size, result.modified): name
+        for name, result in results.items()
+        if name not in present and listing.top in lineage(folder_of(name))
+    }
+    changes: dict[str, Result | None] = {}
+    moves: dict[str, str] = {}
+    for name, facts in zip(listing.names, listing.facts, strict=True):
+        if result := results.get(name):
+            if result.size != facts[0]:
+                changes[name] = None
+        elif old := gone.pop(facts, None):
+            # Without its date, `redated` checks that this is indeed the same video.
+            changes |= {old: None, name: results[old].model_copy(update={"modified": 0})}
+            moves[old] = name
+    return _following(project.changed(results=updated(results, changes)), moves, listing) if changes else project
+
+
+def _following(project: Project, moves: dict[str, str], listing: Listing) -> Project:
+    """With the split of each moved video, and the thresholds and regions of each renamed folder."""
+    left = {above for folder in set(listing.folders) for above in lineage(folder)}
+    folders = {
+        old: new
+        for before, after in moves.items()
+        for old, new in zip(lineage(folder_of(before)), lineage(folder_of(after)), strict=False)
+        if old not in left and new not in project.thresholds
+    }
+    return project.changed(
+        splits={moves.get(name, name): split for name, split in project.splits.items()},
+        thresholds={folders.get(folder, folder): preset for folder, preset in project.thresholds.items()},
+        ignored_regions=tuple(
+            region.model_copy(update={"folder": folders.get(region.folder, region.folder)})
+            for region in project.ignored_regions
+        ),
+    )
