@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from threading import Event
 
@@ -20,6 +20,7 @@ from bioviewer.evaluation.comparison import Comparison, compare
 from bioviewer.evaluation.judging import Judgement
 from bioviewer.evaluation.masks import truth_from_masks
 from bioviewer.evaluation.truth import Truth
+from bioviewer.labels.project import Split, load_project
 from bioviewer.labels.storage import load_labels
 from bioviewer.settings import LearnedSettings, MethodSettings, Settings
 from bioviewer.video import Video
@@ -30,6 +31,7 @@ class Labelled:
     name: str
     video: Video
     truth: Truth
+    split: Split | None = None
 
 
 def find_labelled(
@@ -43,7 +45,7 @@ def find_labelled(
 
     With `masks`, the truth of `a/clip.mp4` is the folder `masks/a/clip` in place of its label file.
     """
-    found = []
+    found, project_in = [], cache(load_project)
     for name, path in name_videos([Path(path) for path in paths], image_folders=fps is not None).items():
         try:
             video = open_video(path, fps=fps)
@@ -53,7 +55,9 @@ def find_labelled(
         labels = load_labels(video)
         folder = masks and masks / (name if path.is_dir() else Path(name).with_suffix(""))
         truth = truth_from_masks(folder, video, labels.camera_motion) if folder else Truth.from_labels(labels)
-        found += [Labelled(name, video, truth)] * bool(truth.checked.any())
+        if truth.checked.any():
+            project = project_in(path.parent)
+            found.append(Labelled(name, video, truth, project.splits.get(project.name_of(path))))
     if not found:
         raise LabelError(
             f"{masks} has no folder of masks named after one of these videos."
@@ -61,6 +65,15 @@ def find_labelled(
             else "No frame of these videos is marked as checked; mark them in the window's Label menu."
         )
     return found
+
+
+def of_split(labelled: Sequence[Labelled], split: Split) -> list[Labelled]:
+    """All of them where no split has been made. A video that a split leaves out may be trained on, never tested."""
+    if not any(each.split for each in labelled):
+        return list(labelled)
+    if not (chosen := [each for each in labelled if (each.split or Split.TRAIN) is split]):
+        raise LabelError(f"No video of the {split} set has checked frames; change the split, or give --split all.")
+    return chosen
 
 
 def count_checked(labelled: Sequence[Labelled]) -> str:

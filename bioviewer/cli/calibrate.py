@@ -14,6 +14,7 @@ from bioviewer.cli.common import (
     labelled_videos,
 )
 from bioviewer.cli.console import progress_bar, show
+from bioviewer.cli.splits import Part, WhichPart, of_part
 
 
 def calibrate(
@@ -23,6 +24,7 @@ def calibrate(
     preset: PresetFile = None,
     masks: MaskFolder = None,
     fps: Fps = None,
+    split: WhichPart = Part.TRAIN,
 ) -> None:
     """Fit the thresholds to your labels, and test them on videos left out of the fit."""
     from bioviewer.analysis.labelled import evaluate
@@ -30,7 +32,7 @@ def calibrate(
     from bioviewer.evaluation.tables import before_and_after
 
     check_output(out, ".json")
-    start, videos = choose_settings(method, preset, None), labelled_videos(paths, masks, fps)
+    start, videos = choose_settings(method, preset, None), of_part(labelled_videos(paths, masks, fps), split)
     with progress_bar("Analysing") as advance:
         result = calibration.calibrate(evaluate(videos, start, on_progress=advance))
     show(before_and_after(result))

@@ -13,6 +13,7 @@ from bioviewer.cli.common import (
     labelled_videos,
 )
 from bioviewer.cli.console import progress_bar, show
+from bioviewer.cli.splits import Part, WhichPart, of_part
 
 
 def evaluate(
@@ -23,6 +24,7 @@ def evaluate(
     masks: MaskFolder = None,
     out: Annotated[Path | None, typer.Option(help="Save every table and plot in this folder.")] = None,
     fps: Fps = None,
+    split: WhichPart = Part.TEST,
 ) -> None:
     """Judge detectors against the frames that you have checked."""
     from bioviewer.analysis import labelled
@@ -32,7 +34,7 @@ def evaluate(
     methods = [*(method or []), *[Method.LEARNED] * bool(model)] or [Method.DEFAULT] * (not preset)
     settings = {str(m): choose_settings(m, None, model if m is Method.LEARNED else None) for m in methods}
     settings |= {str(path): choose_settings(None, path, None) for path in preset or []}
-    videos, judgements = labelled_videos(paths, masks, fps), {}
+    videos, judgements = of_part(labelled_videos(paths, masks, fps), split), {}
     for name, each in settings.items():
         with progress_bar(f"Running the {each.method} method") as advance:
             judgements[name] = labelled.evaluate(videos, each, on_progress=advance)

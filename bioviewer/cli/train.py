@@ -6,6 +6,7 @@ import typer
 
 from bioviewer.cli.common import Fps, LabelledPaths, MaskFolder, check_output, labelled_videos
 from bioviewer.cli.console import progress_bar
+from bioviewer.cli.splits import Part, WhichPart, of_part
 
 
 class Descriptors(StrEnum):
@@ -31,12 +32,13 @@ def train(
     ] = Descriptors.ALL,
     masks: MaskFolder = None,
     fps: Fps = None,
+    split: WhichPart = Part.TRAIN,
 ) -> None:
     """Train the report's learned alternative on your labels."""
     from bioviewer.analysis import labelled
 
     check_output(out, ".npz")
-    videos = labelled_videos(paths, masks, fps)
+    videos = of_part(labelled_videos(paths, masks, fps), split)
     with progress_bar("Training") as advance:
         labelled.train(videos, KINDS[descriptors], on_progress=lambda share: advance(0.8 * share)).save(out)
     print(f"Saved {out}")

@@ -36,7 +36,7 @@ def _claims(path: Path) -> Iterator[tuple[str, datetime]]:
     for match in IN_NAME.finditer(path.stem):
         with suppress(ValueError):
             yield "file name", datetime.fromisoformat("{}-{}-{}T{}:{}:{}".format(*match.groups()))
-    with suppress(VideoError), closing(Container(path)) as container:
+    with suppress(VideoError), closing(Container(path, header_only=True)) as container:
         tags = container.stream.metadata | container.av.metadata
         for tag in TAGS:
             with suppress(ValueError):

@@ -8,9 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from posixpath import join
 
+import numpy as np
+
 from bioviewer.errors import VideoError
-from bioviewer.labels.project import Project, Result, load_project
+from bioviewer.labels.project import Project, Result
 from bioviewer.labels.project.model import folder_of, lineage, plain_name, updated
+from bioviewer.labels.project.storage import Loaded, find_project
 from bioviewer.survey.briefs import file_facts
 from bioviewer.video import find_videos, fingerprint
 
@@ -47,15 +50,29 @@ class Listing:
     def _indices(self) -> dict[Path, int]:
         return {path: index for index, path in enumerate(self.paths)}
 
+    @cached_property
+    def _linked(self) -> dict[Path, int]:
+        return {path.resolve(): index for index, path in enumerate(self.paths) if path.is_symlink()}
+
     def index_of(self, path: Path) -> int | None:
-        return self._indices.get(path)
+        """An open video has the path that a link leads to."""
+        return self._indices[path] if path in self._indices else self._linked.get(path)
+
+    @cached_property
+    def _numbered_folders(self) -> tuple[np.ndarray, np.ndarray]:
+        return np.unique(self.folders, return_inverse=True)
+
+    def within(self, folder: str) -> np.ndarray:
+        """Which videos are in the folder or below it."""
+        folders, numbers = self._numbered_folders
+        return np.strings.startswith(np.strings.add(folders, "/"), folder and f"{folder}/")[numbers]
 
     def camera(self, index: int) -> str:
         """A video's camera is known by the folder that holds it."""
         return folder_of(self.short_names[index]) or plain_name(self.folder.name)
 
 
-def list_survey(folder: Path) -> tuple[Listing, Project]:
+def list_survey(folder: Path) -> tuple[Listing, Loaded]:
     """The project returned has lost the results of files that were replaced, and follows those that moved."""
     if not (folder := folder.resolve()).is_dir():
         raise VideoError(f"{folder.name} is not a folder.")
@@ -64,11 +81,11 @@ def list_survey(folder: Path) -> tuple[Listing, Project]:
     cut = len(str(folder).rstrip(os.sep)) + 1
     inner = [str(path)[cut:].replace(os.sep, "/") for path in paths]
     below = {folder / above for own in set(map(folder_of, inner)) for above in lineage(own)}
-    project = load_project(folder, below).changed(survey=True)
+    project, stored = find_project(folder, below)
     top = project.name_of(folder)
     names = [join(top, plain_name(name)) for name in inner]
     listing = Listing(folder, top, paths, names, [tuple(file_facts(path).values()) for path in paths])
-    return listing, _matched(listing, project)
+    return listing, Loaded(_matched(listing, project.changed(survey=True)), stored)
 
 
 def redated(listing: Listing, project: Project) -> Iterator[tuple[str, Result | None]]:

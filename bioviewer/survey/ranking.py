@@ -14,7 +14,7 @@ from bioviewer.settings import MethodSettings, Settings
 from bioviewer.survey.briefs import analysis_key, as_candidates
 from bioviewer.survey.listing import Listing
 
-NEAR_MISS = 0.1  # of the threshold
+NEAR_MISS = 0.25  # of the threshold
 ROWS_AT_ONCE = 16_384  # few enough to stay in the processor's cache
 
 

@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Self
 
 from bioviewer.analysis.result import Analysis
-from bioviewer.labels.project import ProjectFile, Result, load_project
+from bioviewer.labels.project import ProjectFile, Result
+from bioviewer.labels.project.model import updated
+from bioviewer.labels.project.storage import Loaded, find_project
 from bioviewer.settings import MethodSettings
-from bioviewer.survey.briefs import brief_of, failure_of, file_facts, analysis_key
+from bioviewer.survey.briefs import analysis_key, brief_of, failure_of, file_facts
 
 SAVE_SECONDS = 5
 
@@ -15,11 +17,11 @@ SAVE_SECONDS = 5
 class Recorder:
     """Saves every few seconds and on leaving. It writes results only, so no one's decisions are touched."""
 
-    def __init__(self, folder: Path) -> None:
-        self.project = load_project(folder).changed(survey=True)
+    def __init__(self, folder: Path, loaded: Loaded | None = None) -> None:
+        project, self._stored = loaded or find_project(folder)
+        self.project = project.changed(survey=True)
         self._file = ProjectFile(self.project.root)
-        self._stored = self._file.load()
-        self._waiting: dict[str, Result] = {}
+        self._waiting: dict[str, Result | None] = {}
         self._due = time.monotonic() + SAVE_SECONDS
 
     def finished(self, path: Path, settings: MethodSettings) -> Result | None:
@@ -30,14 +32,18 @@ class Recorder:
 
     def record(self, path: Path, analysis: Analysis | None, failure: str = "") -> None:
         name = self.project.name_of(path)
-        self._waiting[name] = brief_of(analysis, self.project, name) if analysis else failure_of(path, failure)
+        self.keep({name: brief_of(analysis, self.project, name) if analysis else failure_of(path, failure)})
+
+    def keep(self, results: dict[str, Result | None]) -> None:
+        self._waiting |= results
         if time.monotonic() >= self._due:
             self.save()
 
     def save(self) -> None:
         if self._waiting:
             began = time.monotonic()
-            self.project = self.project.changed(results=self.project.results | self._waiting)
+            self._due = began + SAVE_SECONDS  # if saving fails
+            self.project = self.project.changed(results=updated(self.project.results, self._waiting))
             self._file.save(self._stored, self.project)
             self._stored, self._waiting = self.project, {}
             # The file grows with the survey, so saving is held to a fiftieth of the time.

@@ -1,6 +1,7 @@
 """Decisions about videos, the shelves that they sort videos onto, and the order in which to review."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from enum import StrEnum
 
@@ -10,6 +11,7 @@ from bioviewer.labels.project import Decision, Project, Review
 from bioviewer.labels.project.model import updated
 from bioviewer.survey.listing import Listing
 from bioviewer.survey.ranking import Ranking, State
+from bioviewer.video import fingerprint
 
 
 class Shelf(StrEnum):
@@ -22,7 +24,7 @@ class Shelf(StrEnum):
     UNSURE = "Unsure"
     REJECTED = "Rejected"
     WAITING = "Waiting"
-    TROUBLE = "Incomplete or failed"
+    TROUBLE = "Problems"
 
 
 class Order(StrEnum):
@@ -39,6 +41,14 @@ def decisions(listing: Listing, project: Project) -> np.ndarray:
         for name in listing.names
     )
     return np.array([review.decision.value if review else "" for review in found], "U9")
+
+
+def keys_of(listing: Listing, project: Project, indices: Iterable[int]) -> Iterator[tuple[str, str]]:
+    """The name and fingerprint of each of these videos that can be read."""
+    for index in indices:
+        result = project.results.get(name := listing.names[index])
+        with suppress(OSError):
+            yield name, (result and result.fingerprint) or fingerprint.of_file(listing.paths[index])
 
 
 def decided(project: Project, videos: Iterable[tuple[str, str]], decision: Decision | None) -> Project:

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from bioviewer.analysis.result import Analysis
 from bioviewer.analysis.running import analyse
 from bioviewer.analysis.trails import Trace
+from bioviewer.boxes import iou
 from bioviewer.detection.scores import Scores
 from bioviewer.gui.background import Background, Post
 from bioviewer.settings import MethodSettings, ReportSettings, Settings, Stage
@@ -17,6 +18,7 @@ from bioviewer.video import Video
 from bioviewer.vocabulary import Category
 
 SLOW_STAGES = (Stage.TRACKING, Stage.PIECES, Stage.MEASURES)
+SAME_OBJECT = 0.3  # the least overlap of its boxes in two analyses
 
 
 class Detections(QObject):
@@ -46,6 +48,9 @@ class Detections(QObject):
         """The highest score of each track, at its number less one."""
         self._video: Video | None = None
         self._ignored = np.empty((0, 4))
+        self._ready: Analysis | None = None
+        self._anchor: tuple[int, np.ndarray] | None = None
+        """A frame and box of the selected object, by which it is found again when tracks are renumbered."""
         self._analysed_with: MethodSettings = self.settings
         self._background = Background(self)
 
@@ -56,6 +61,10 @@ class Detections(QObject):
 
     def _differs_in(self, *stages: Stage) -> bool:
         return self.settings.of_stages(*stages) != self._analysed_with.of_stages(*stages)
+
+    def expect(self, analysis: Analysis) -> None:
+        """An analysis made ahead, to be shown at once if its video is the next."""
+        self._ready = analysis
 
     def set_video(self, video: Video | None) -> None:
         self.stop()
@@ -72,7 +81,10 @@ class Detections(QObject):
         if was_stale:
             self.reanalysed.emit()
         if video is None:
-            return
+            return self._rescore()
+        ready, self._ready = self._ready, None
+        if ready and ready.video is video and ready.settings == settings:
+            return self._finish(ready)
 
         def work(post: Post, cancel: Event) -> Analysis:
             return analyse(
@@ -81,6 +93,7 @@ class Detections(QObject):
                 on_progress=lambda share: post(self._set_progress, share),
                 on_partial=lambda partial: post(self._take, partial),
                 cancel=cancel,
+                ignored=np.empty((0, 4)),  # `_take` applies them, as they may change meanwhile
             )
 
         self._set_progress(0)
@@ -101,9 +114,7 @@ class Detections(QObject):
             self.stop()
             self._take(None)
         self.settings = self.settings_of[settings.method] = settings
-        if self.is_stale:
-            self.analyse()
-        self._rescore()
+        self.analyse() if self.is_stale else self._rescore()
 
     def use_method(self, method: str) -> None:
         self.use(self.settings_of[method])
@@ -113,10 +124,16 @@ class Detections(QObject):
         self._rescore()
 
     def ignore(self, regions: np.ndarray) -> None:
-        self._ignored = regions
-        self._take(self.analysis)
+        if not np.array_equal(regions, self._ignored):
+            self._ignored = regions
+            self._take(self.analysis)
 
     def select(self, track: int | None) -> None:
+        self._anchor = None
+        if self.analysis and track and track <= len(self.best_scores):
+            found, rows = self.analysis.candidates, self.analysis.candidates.rows_of(track)
+            middle = (rows.start + rows.stop) // 2
+            self._anchor = int(found.frame[middle]), found.box[middle]
         if track != self.selected:
             self.selected = track
             self.inspect(None)
@@ -161,8 +178,17 @@ class Detections(QObject):
     def _take(self, analysis: Analysis | None) -> None:
         self.analysis = analysis and replace(analysis, candidates=analysis.candidates.ignoring(self._ignored))
         self._score()
+        selected = self.selected
+        if self.analysis and self._anchor:
+            frame, box = self._anchor
+            found, rows = self.analysis.candidates, self.rows_at(frame)
+            overlaps = iou(found.box[rows], box)
+            self.selected = int(found.track[rows[overlaps.argmax()]]) if (overlaps >= SAME_OBJECT).any() else None
         self.analysis_changed.emit()
         self.scores_changed.emit()
+        if self.selected != selected:
+            self.inspect(None)
+            self.selection_changed.emit()
 
     def _rescore(self) -> None:
         self._score()

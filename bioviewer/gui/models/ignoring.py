@@ -5,36 +5,25 @@ from PySide6.QtCore import QObject, Signal
 
 from bioviewer.gui.models.project import OpenProject
 from bioviewer.labels.model import Box
-from bioviewer.labels.project import IgnoredRegion, Project
-from bioviewer.labels.project.model import folder_of, in_pixels
+from bioviewer.labels.project import IgnoredRegion
+from bioviewer.labels.project.model import in_pixels
 from bioviewer.video import Video
 
 
 class Ignoring(QObject):
     changed = Signal()
-    problem = Signal(str)
 
     def __init__(self, project: OpenProject, parent: QObject) -> None:
         super().__init__(parent)
         self.regions: list[IgnoredRegion] = []
         self.boxes = np.empty((0, 4))
         """The regions, in the video's pixels."""
-        self.folder = ""
-        """The video's, as the project names it."""
-        self._own = not isinstance(project, OpenProject)
-        self._project = OpenProject(project, parent) if self._own else project  # type: ignore[arg-type]
+        self._project = project
         self._video: Video | None = None
         self._project.changed.connect(self._look)
 
-    @property
-    def project(self) -> Project:
-        return self._project.value
-
     def set_video(self, video: Video | None) -> None:
-        if self._own and self._project.save():
-            self._project.open(video.path.parent if video else None)
         self._video = video
-        self.folder = folder_of(self._project.value.name_of(video.path)) if video else ""
         self._look()
 
     def add(self, box: Box) -> None:
@@ -52,7 +41,7 @@ class Ignoring(QObject):
         self._edit("ignore in the whole folder", [r.model_copy(update=wider) if r.video else r for r in self.regions])
 
     def share_with_folder(self) -> None:
-        self.share_with(self.folder)
+        self.share_with(self._project.folder)
 
     def clear(self) -> None:
         self._edit("stop ignoring", [])
@@ -63,7 +52,7 @@ class Ignoring(QObject):
         self._project.edit(title, project.changed(ignored_regions=(*others, *regions)))
 
     def _look(self) -> None:
-        regions = self._project.value.regions_in(self.folder, self._video.fingerprint) if self._video else []
+        regions = self._project.value.regions_in(self._project.folder, self._video.fingerprint) if self._video else []
         self.boxes = in_pixels(regions, self._video) if self._video else np.empty((0, 4))
         if regions != self.regions:
             self.regions = regions

@@ -11,9 +11,9 @@ from bioviewer.errors import LabelError, NewerFile
 from bioviewer.gui.background import Background
 from bioviewer.gui.models.autosave import Autosave
 from bioviewer.gui.models.undo import Change
-from bioviewer.labels.project import Project, ProjectFile, load_project
+from bioviewer.labels.project import Project, ProjectFile
 from bioviewer.labels.project.merging import carried
-from bioviewer.labels.project.storage import DamagedProject
+from bioviewer.labels.project.storage import DamagedProject, Loaded, find_project
 
 WATCH_MS = 3000
 UNHURRIED_MS = 5000
@@ -29,6 +29,8 @@ class OpenProject(QObject):
         self.value = Project()
         self.file: ProjectFile | None = None
         """None while nothing is open, or while the file cannot be read and so must not be replaced."""
+        self.folder = ""
+        """The one in view, as the project names it: the video's, or the one chosen in the survey."""
         self._stored = self.value
         """What the file held when it was last read or saved; the value differs from it by what is unsaved."""
         self._undo_stack = undo_stack
@@ -45,20 +47,24 @@ class OpenProject(QObject):
     def open(self, folder: Path | None) -> None:
         """Take the project that speaks for a folder. Call `save` first."""
         try:
-            self.take(load_project(folder) if folder else None)
+            self.take(find_project(folder) if folder else None, folder)
         except DamagedProject as error:
-            self.take(None)
+            self.take(None, None)
             self.offer_repair(error, partial(self.open, folder))
 
-    def take(self, project: Project | None) -> None:
-        """`project` may hold more than its file, such as the projects of subfolders; that is saved with any edit."""
+    def take(self, loaded: Loaded | None, folder: Path | None) -> None:
+        """What the project holds beyond its file, such as the projects of subfolders, is saved with any edit."""
         self._reading.cancel()
         self._unhurried.stop()
-        if not (project and self.file and self.file.root == project.root):
-            self.file = ProjectFile(project.root) if project else None
-        self.value = project or Project()
-        self._stored = self.file.load() if self.file else self.value
+        self.value, self._stored = loaded or (Project(), Project())
+        self.file = ProjectFile(self.value.root) if loaded else None
+        self.folder = self.value.name_of(folder) if folder else ""
         self.changed.emit()
+
+    def look_at(self, folder: str) -> None:
+        if folder != self.folder:
+            self.folder = folder
+            self.changed.emit()
 
     def offer_repair(self, error: DamagedProject, then: Callable[[], None]) -> None:
         def repair(project: Project) -> None:

@@ -1,5 +1,6 @@
 """One video's result in brief: enough to rank it under any thresholds and regions, without the cache."""
 
+from datetime import datetime
 from typing import Literal
 
 import numpy as np
@@ -45,6 +46,11 @@ class Result(Value):
     captured_from: str = ""
     stretches: bytes = b""
     """An array of STRETCH, in order of start."""
+
+    @field_validator("captured")
+    @classmethod
+    def _is_a_time(cls, captured: str) -> str:
+        return captured and datetime.fromisoformat(captured).isoformat()
 
     @field_validator("stretches")
     @classmethod

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from bioviewer.errors import LabelError, NewerFile
 from bioviewer.files import data_folder, read_bytes, read_document
@@ -32,20 +33,30 @@ class DamagedProject(LabelError):
         return LabelError, (str(self),)  # as it leaves a worker process
 
 
-def load_project(folder: Path, below: Iterable[Path] = ()) -> Project:
+class Loaded(NamedTuple):
+    project: Project
+    stored: Project
+    """What its file held at that moment, which is what saving must start from."""
+
+
+def load_project(folder: Path) -> Project:
     """The project that speaks for the videos in a folder: the outermost survey around it, or else its own.
 
-    Projects that lie between the two, or in the folders `below`, are taken into it. A file is parsed only
-    when it has changed.
+    A file is parsed only when it has changed.
     """
+    return find_project(folder).project
+
+
+def find_project(folder: Path, below: Iterable[Path] = ()) -> Loaded:
+    """Projects that lie between the survey and the folder, or in the folders `below`, are taken into it."""
     folder = folder.resolve()
     around = (ProjectFile(above).load() for above in reversed(folder.parents))
-    project = next((each for each in around if each.survey), None) or ProjectFile(folder).load()
+    project = stored = next((each for each in around if each.survey), None) or ProjectFile(folder).load()
     inner = {folder, *folder.parents, *below} - {project.root, *project.root.parents}
     for file in map(ProjectFile, sorted(inner)):
         if path := file.find():
             project = adopting(project, file.load(), _digest(path, stamp_of(path)))
-    return project
+    return Loaded(project, stored)
 
 
 class ProjectFile:
