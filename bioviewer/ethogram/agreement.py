@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bioviewer.ethogram.events import INSTANT, end_of, in_order
+from bioviewer.evaluation.agreement import cohens_kappa
 from bioviewer.labels.model import Event
 
 
@@ -53,11 +54,11 @@ def compare_events(
         if any(event.stop is not None for event in a + b):
             on = np.array([_frames_on(events, subjects, times) for events in (a, b)])
             together = np.unique(2 * together + on, return_inverse=True)[1].reshape(2, -1)
-            kappa = _kappa(on.astype(int))
+            kappa = cohens_kappa(on.astype(int))
         rows.append(BehaviourAgreement(name, kappa, matched, len(a) - matched, len(b) - matched))
     if not states:
         return EventAgreement(None, None, tuple(rows))
-    return EventAgreement(_kappa(together), float(np.mean(together[0] == together[1])), tuple(rows))
+    return EventAgreement(cohens_kappa(together), float(np.mean(together[0] == together[1])), tuple(rows))
 
 
 def _frames_on(events: list[Event], subjects: list[str], times: np.ndarray) -> np.ndarray:
@@ -67,12 +68,6 @@ def _frames_on(events: list[Event], subjects: list[str], times: np.ndarray) -> n
             first, after = np.searchsorted(times, (event.start - INSTANT / 2, event.stop - INSTANT / 2))
             on[subjects.index(event.subject), first:after] = True
     return on.ravel()
-
-
-def _kappa(codes: np.ndarray) -> float:
-    first, second = (np.bincount(row, minlength=codes.max() + 1) / len(row) for row in codes)
-    chance = first @ second
-    return float((np.mean(codes[0] == codes[1]) - chance) / (1 - chance)) if chance < 1 else 1.0
 
 
 def _count_matches(first: list[Event], second: list[Event], tolerance: float) -> int:

@@ -165,7 +165,7 @@ def _behaviour_for(behaviour: Behaviour, is_state: bool, ethogram: Ethogram) -> 
         "color": behaviour.colour,
         "category": behaviour.category,
         "modifiers": dict(enumerate(sets)),
-        "excluded": ",".join(sorted(ethogram.rivals(behaviour.name))),
+        "excluded": ",".join(sorted(filter(ethogram.behaviour, ethogram.rivals(behaviour.name)))),
         "coding map": "",
     }
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from pathlib import Path
+from unicodedata import normalize
 
 from bioviewer.errors import LabelError
 from bioviewer.ethogram.events import joined
@@ -27,7 +28,7 @@ def read_table(path: Path) -> Study:
     seen_on: dict[str, list[tuple[float, str]]] = defaultdict(list)
     categories: dict[str, str] = {}
     for cells in sheet.records():
-        row = above | cells
+        row = {key: normalize("NFC", cell) for key, cell in (above | cells).items()}
         name = unguarded(row.get("observationid", "")) or path.stem
         observation = observations[name] = observations.get(name) or _observation(sheet, row, name)
         record, kind = _record(sheet, row)

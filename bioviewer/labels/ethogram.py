@@ -80,20 +80,22 @@ class Ethogram(Value):
     def including(self, behaviours: Iterable[Behaviour] = (), subjects: Iterable[Subject] = ()) -> "Ethogram":
         """With those whose names are new. Each keeps its key and its colour unless that is taken."""
         known, cast = {b.name: b for b in self.behaviours}, {s.name: s for s in self.subjects}
-        keys = {entry.key for entry in self.entries}
-        colours = {behaviour.colour for behaviour in self.behaviours}
+        keys, colours = {entry.key for entry in self.entries}, [behaviour.colour for behaviour in self.behaviours]
         for new in behaviours:
             if new.name not in known:
-                spare = (colour for colour in (new.colour, *COLOURS) if colour not in colours)
-                colour, key = next(spare, COLOURS[len(known) % len(COLOURS)]), "" if new.key in keys else new.key
-                known[new.name] = new.model_copy(update={"colour": colour, "key": key})
-                keys.add(key)
-                colours.add(colour)
+                colours.append(_least_used(colours) if new.colour in colours else new.colour)
+                known[new.name] = new.model_copy(
+                    update={"colour": colours[-1], "key": "" if new.key in keys else new.key}
+                )
+                keys.add(new.key)
         for subject in subjects:
             if subject.name not in cast:
                 cast[subject.name] = Subject(name=subject.name, key="" if subject.key in keys else subject.key)
                 keys.add(subject.key)
         return Ethogram(behaviours=tuple(known.values()), subjects=tuple(cast.values()))
+
+    def free_colour(self) -> str:
+        return _least_used([behaviour.colour for behaviour in self.behaviours])
 
     def free_key(self, name: str) -> str:
         """The first of the name's letters, or else of the alphabet's, that scores nothing yet."""
@@ -104,3 +106,7 @@ class Ethogram(Value):
     def free_name(self, stem: str) -> str:
         taken = {entry.name for entry in self.entries}
         return next(name for number in count(1) if (name := f"{stem} {number}") not in taken)
+
+
+def _least_used(colours: list[str]) -> str:
+    return min(COLOURS, key=colours.count)

@@ -1,0 +1,1 @@
+"""Scoring behaviours by hand, and naming the ones that are discovered."""

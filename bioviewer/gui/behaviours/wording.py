@@ -1,0 +1,32 @@
+"""How events and their figures are put into words."""
+
+from bioviewer.gui.wording import clock
+from bioviewer.labels.model import Event
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def lasting(seconds: float) -> str:
+    if seconds < 59.95:
+        return f"{seconds:.1f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def when(start: float, stop: float | None) -> str:
+    return clock(start) if stop is None else f"{clock(start)} – {clock(stop)}"
+
+
+def gait(speed: float, stride_frequency: float | None) -> str:
+    return f"{speed:.2f} lengths/s" + (f" · {stride_frequency:.2f} strides/s" if stride_frequency else "")
+
+
+def title_of(event: Event) -> str:
+    modifiers = ", ".join(filter(None, event.modifiers))
+    return f"{event.subject}: " * bool(event.subject) + event.behaviour + f" ({modifiers})" * bool(modifiers)
+
+
+def describe(event: Event) -> str:
+    return "\n".join(filter(None, (title_of(event), when(event.start, event.stop), event.comment)))
