@@ -1,5 +1,6 @@
 """The open video's labels, with undo and autosave. Nothing here knows of thresholds."""
 
+import gc
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ from bioviewer.video import Video
 from bioviewer.vocabulary import Category
 
 WATCH_MS = 1000
+MANY_KEYFRAMES = 10_000
 
 
 @dataclass(eq=False)
@@ -73,7 +75,7 @@ class Labelling(QObject):
         self.store = LabelStore(video) if video else None
         try:
             if self.store:
-                self._current = self._remember(self.store.load())
+                self._current = self._remember(_load_uncollected(self.store))
                 self._watch.start()
                 self.opened.emit()
         except LabelError as error:
@@ -159,3 +161,16 @@ class Labelling(QObject):
         self.saved.emit()
         if theirs:
             self.set_aside.emit(theirs)
+
+
+def _load_uncollected(store: LabelStore) -> Labels:
+    """Labels hold no cycles, yet searching 100,000 keyframes for some would triple the load, and stall edits later."""
+    gc.unfreeze()
+    gc.disable()
+    try:
+        labels = store.load()
+        if sum(len(track.keyframes) for track in labels.tracks) > MANY_KEYFRAMES:
+            gc.freeze()
+        return labels
+    finally:
+        gc.enable()
