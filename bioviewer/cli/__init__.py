@@ -15,12 +15,15 @@ from bioviewer.cli.convert import convert
 from bioviewer.cli.detect import detect
 from bioviewer.cli.evaluate import evaluate
 from bioviewer.cli.events import events
+from bioviewer.cli.export import export
 from bioviewer.cli.info import info
+from bioviewer.cli.summary import summary
 from bioviewer.cli.train import train
 from bioviewer.cli.view import view
 from bioviewer.errors import BioviewerError
 
-COMMANDS = (view, detect, behaviours, events, convert, compare, info, cache, evaluate, calibrate, train)
+COMMANDS: tuple = (view, detect, behaviours, events, convert, compare, info, cache)
+COMMANDS += (export, summary, evaluate, calibrate, train)
 
 app = typer.Typer(
     help="Find animals and people locomoting in any video, from motion alone. "

@@ -21,11 +21,14 @@ from bioviewer.gui import theme
 from bioviewer.gui.actions import analysing, files, helping, labelling, playing, tracks, viewing
 from bioviewer.gui.actions.command import Actions, Command
 from bioviewer.gui.actions.rescuing import Rescue
+from bioviewer.gui.behaviours import commands as behaving
+from bioviewer.gui.behaviours.suite import BehaviourSuite
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.panels.adjustments import AdjustmentsMenu
 from bioviewer.gui.panels.status import Banner, StatusBar
 from bioviewer.gui.panels.welcome import Welcome
 from bioviewer.gui.picture.view import VideoView
+from bioviewer.gui.survey.parts import SurveyParts
 from bioviewer.gui.workspace import Workspace
 from bioviewer.vocabulary import Category
 
@@ -55,14 +58,16 @@ class MainWindow(QMainWindow):
         self.view = VideoView(session)
         self.commands = Actions(self)
         self.adjustments = AdjustmentsMenu(session.playback, self)
+        self.behaviours = BehaviourSuite(session, self)
         view_menu = self._build_menus()
         self._refresh()  # before any button is laid out: without its icon, one is as wide as its title
         self._tools = self._build_tools()
         self.welcome = Welcome(session, self.commands)
-        self.workspace = Workspace(session, self.commands, self.view)
+        self.workspace = Workspace(session, self.commands, self.view, self.behaviours)
         self.banner = Banner(session)
         self.status = StatusBar(session, self.commands)
         self.setStatusBar(self.status)
+        self.survey = SurveyParts(session, self.commands, self, self.status)
         view_menu.addSeparator()
         view_menu.addActions([dock.toggleViewAction() for dock in self.workspace.docks.values()])
         self.commands.fill(view_menu, [Command("reset_layout", "Reset the layout", self.workspace.reset_layout)])
@@ -70,14 +75,17 @@ class MainWindow(QMainWindow):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.workspace)
+        self._pages.addWidget(self.survey.page)
         layout = QVBoxLayout(centre := QWidget())
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(self.banner)
+        layout.addWidget(self.survey.bar)
         layout.addWidget(self._pages, 1)
         self.setCentralWidget(centre)
 
         session.video_changed.connect(self._show_video)
+        session.survey.opened.connect(self._show_video)
         session.rate_needed.connect(partial(files.ask_for_rate, session, self))
         for signal in (
             session.video_changed,
@@ -105,6 +113,7 @@ class MainWindow(QMainWindow):
             "&File": files.commands(session, self),
             "&Label": [*labelling.commands(session, self), *Rescue(session, self).commands()],
             "&Track": tracks.commands(session, self),
+            "&Behaviour": behaving.commands(self.behaviours),
             "&Play": playing.commands(session, self),
             "&Detect": analysing.commands(session, self),
             "&View": viewing.commands(session, self.view),
@@ -142,12 +151,13 @@ class MainWindow(QMainWindow):
         self.commands.refresh("checked", "remove_mask", *Category)
 
     def _show_video(self) -> None:
-        video = self.session.video
+        video, folder = self.session.video, self.session.survey.folder
+        shown = video.path if video else folder
         # "[*]" is Qt's placeholder in a title; doubled, it shows as itself.
-        self.setWindowTitle(f"{video.path.name.replace('[*]', '[*][*]')} – bioviewer" if video else "bioviewer")
-        self._pages.setCurrentWidget(self.workspace if video else self.welcome)
+        self.setWindowTitle(f"{shown.name.replace('[*]', '[*][*]')} – bioviewer" if shown else "bioviewer")
+        self._pages.setCurrentWidget(self.workspace if video else self.survey.page if folder else self.welcome)
         self._tools.setVisible(bool(video))
-        self.view.setFocus()
+        (self.view if video else self.survey.page.table).setFocus()
         self._recent.clear()
         for path in self.session.recent:
             self._recent.addAction(path.name.replace("&", "&&"), partial(self.session.open, path))
@@ -171,6 +181,7 @@ class MainWindow(QMainWindow):
             return
         self.session.preferences.setValue("geometry", self.saveGeometry())
         self.workspace.remember_layout()
+        self.behaviours.close()
         self.session.close()
 
     def _may_lose_labels(self) -> bool:

@@ -1,9 +1,11 @@
 """The panels around the video, and remembering where they are."""
 
 from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
+from bioviewer.gui.actions.command import Actions
+from bioviewer.gui.behaviours.suite import BehaviourSuite
 from bioviewer.gui.curves.panel import CurvesPanel
 from bioviewer.gui.evaluation.panel import EvaluationPanel
 from bioviewer.gui.models.session import Session
@@ -21,12 +23,13 @@ Area = Qt.DockWidgetArea
 class Workspace(QMainWindow):
     """The video in the middle, with docks around it."""
 
-    def __init__(self, session: Session, actions: dict[str, QAction], view: VideoView) -> None:
+    def __init__(self, session: Session, actions: Actions, view: VideoView, behaviours: BehaviourSuite) -> None:
         super().__init__()
         self.setWindowFlags(Qt.WindowType.Widget)
         self.setDockOptions(self.dockOptions() | QMainWindow.DockOption.GroupedDragging)
         self._preferences = session.preferences
-        self.transport = Transport(session, actions)
+        behaviours.make_widgets(actions)
+        self.transport = Transport(session, actions, behaviours.lanes)
         self.thresholds = ThresholdsPanel(session, actions)
         self.labels = LabelsPanel(session, actions)
         self.objects, self.verdict = ObjectList(session), Verdict(session)
@@ -50,6 +53,8 @@ class Workspace(QMainWindow):
         self.docks: dict[str, QDockWidget] = {}
         self._add("Thresholds", self.thresholds, Area.LeftDockWidgetArea)
         self._add("Labels", self.labels, Area.LeftDockWidgetArea)
+        self._add("Behaviours", behaviours.panel, Area.LeftDockWidgetArea)
+        behaviours.live_in(self.docks["Behaviours"])
         self._add("Objects", objects, Area.BottomDockWidgetArea)
         self._add("Curves", self.curves, Area.RightDockWidgetArea)
         self._add("Trajectory", self.trajectory, Area.BottomDockWidgetArea)
@@ -57,6 +62,8 @@ class Workspace(QMainWindow):
         for front, back in (("Thresholds", "Labels"), ("Objects", "Trajectory"), ("Curves", "Evaluation")):
             self.tabifyDockWidget(self.docks[front], self.docks[back])
             self.docks[front].raise_()
+        self.tabifyDockWidget(self.docks["Labels"], self.docks["Behaviours"])
+        self.docks["Thresholds"].raise_()
         session.detections.trace_changed.connect(
             lambda: self._bring_forward("Trajectory" if session.detections.trace else "Objects")
         )

@@ -15,6 +15,7 @@ class Switch(Enum):
     LABELS = "labels"
     UNDETECTED = "undetected"
     BACKGROUND = "background"
+    PAIRS = "pairs"
     PRUNED = "pruned"
     STABILISED = "stabilised"
     CONFIDENCE = "confidence"

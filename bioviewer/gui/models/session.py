@@ -19,6 +19,7 @@ from bioviewer.gui.models.masking import Masking
 from bioviewer.gui.models.playback import Playback
 from bioviewer.gui.models.project import OpenProject
 from bioviewer.gui.models.reviewing import Reviewing
+from bioviewer.gui.survey.surveying import Surveying
 from bioviewer.labels.model import Track
 from bioviewer.scenes.demo import demo_path, demo_video
 from bioviewer.video import Video
@@ -56,6 +57,7 @@ class Session(QObject):
         self.ignoring.changed.connect(self._ignore)
         self.display = Display(self)
         self.evaluating = Evaluating(self.detections, self)
+        self.survey = Surveying(self)
         self._opening = Background(self)
         self._jobs: list[Background] = []
         self.detections.analysis_changed.connect(lambda: self.playback.change(analysis=self.detections.analysis))
@@ -68,11 +70,18 @@ class Session(QObject):
         assert isinstance(paths, list)
         return [Path(path) for path in paths]
 
+    def remember(self, opened: Path) -> None:
+        recent = [opened, *(path for path in self.recent if path != opened)]
+        self.preferences.setValue("recent", [str(path) for path in recent[:MOST_RECENT]])
+
     def open(self, path: Path, fps: float | None = None) -> None:
         def failed(error: Exception) -> None:
             self._set_busy("")
             self.rate_needed.emit(path) if isinstance(error, RateNeeded) else self.problem.emit(str(error))
 
+        if fps is None and path.is_dir():
+            self._opening.cancel()
+            return self.survey.open(path)
         self._set_busy(f"Opening {path.name}…")
         self._opening.start(lambda *_: open_video(path, fps=fps), self.set_video, failed)
 
@@ -82,19 +91,18 @@ class Session(QObject):
 
     def set_video(self, video: Video | None) -> None:
         self._set_busy("")
-        if not self.save():
+        if not self.save(project=not self.survey.holds(video)):
             return
         # Empty the models first: a repaint midway must not find one video's labels on another.
         for model in (self.labelling, self.ignoring, self.detections):
             model.set_video(None)
         self.following.set_video(video)
         self.masking.take(None)
-        self.project.open(video.path.parent if video else None)
+        self.survey.prepare(video)
         self.evaluating.set_video(video)
         self.video = video
-        if video:
-            recent = [video.path, *(path for path in self.recent if path != video.path)]
-            self.preferences.setValue("recent", [str(path) for path in recent[:MOST_RECENT]])
+        if video and not self.survey.folder:
+            self.remember(video.path)
         self.display.set(Switch.DRAWING, False)
         # The demo comes labelled, and its labels would cover what the engine finds.
         self.display.set(Switch.LABELS, not video or video.path != demo_path().resolve())
@@ -112,10 +120,10 @@ class Session(QObject):
         self.playback.seek(frame)
         self.detections.select(track)
 
-    def save(self) -> bool:
+    def save(self, *, project: bool = True) -> bool:
         """Returns whether all the user's work is safe on disk."""
         self.leaving.emit()
-        return self.labelling.save() & self.project.save()
+        return self.labelling.save() & (not project or self.project.save())
 
     def show_track(self, track: Track) -> None:
         self.labelling.select(track.id)
@@ -140,7 +148,7 @@ class Session(QObject):
         self.playback.set_video(None)
         self.detections.close()
         self.evaluating.close()
-        self.project.close()
+        self.survey.close()
         for job in (self._opening, *self._jobs):
             job.wait()
 

@@ -14,7 +14,7 @@ BUTTONS = ("previous_detection", "step_back", "play", "step_forward", "next_dete
 
 
 class Transport(QWidget):
-    def __init__(self, session: Session, actions: dict[str, QAction]) -> None:
+    def __init__(self, session: Session, actions: dict[str, QAction], lanes: QWidget) -> None:
         super().__init__()
         self._session = session
         self.timeline = Timeline(session)
@@ -28,6 +28,7 @@ class Transport(QWidget):
         layout.setContentsMargins(2, 4, 2, 2)
         layout.setSpacing(2)
         layout.addWidget(self.timeline)
+        layout.addWidget(lanes)
         layout.addLayout(
             row(*(button(actions[name]) for name in BUTTONS), self._speed, None, self._position, spacing=2)
         )

@@ -14,13 +14,14 @@ from bioviewer.gui.overlays.canvas import Canvas, mapped
 from bioviewer.gui.overlays.ignored import paint_ignored
 from bioviewer.gui.overlays.labels import paint_labels, shown_labels
 from bioviewer.gui.overlays.objects import paint_objects, shown_rows
+from bioviewer.gui.overlays.pairs import paint_pairs
 from bioviewer.gui.overlays.pruned import paint_pruned
 from bioviewer.gui.overlays.trails import paint_trails
 from bioviewer.gui.picture.box_drag import INSIDE, BoxDrag
 from bioviewer.gui.picture.mask_stroke import MaskStroke, paint_tool
 from bioviewer.gui.picture.viewport import Viewport
 
-OVERLAYS = (paint_ignored, paint_trails, paint_objects, paint_pruned)
+OVERLAYS = (paint_ignored, paint_trails, paint_objects, paint_pruned, paint_pairs)
 TRAIL_REACH = 8  # pixels
 
 
