@@ -16,7 +16,7 @@ THINNEST_AT_EDGE = 0.06
 SMALL_PART = 1 / 3  # of its host's area
 PART_GAP = 0.5  # of its host's length
 LIMB_GAP = 1.2  # of its host's reach
-LEAST_STRAIGHTNESS = 0.35
+STEADY = 0.7  # of its steps lead onwards
 ROUNDS = 3
 IN_STEP = 0.4  # correlation
 LONGEST_ABSENCE = 0.3  # seconds
@@ -56,10 +56,10 @@ class Animal:
 
     @property
     def travels(self) -> bool:
-        """Whether it gets anywhere, going by its mean place in each half of its time."""
+        """Whether it gets anywhere, and steadily: a track that swaps one arm for the other also gets somewhere."""
         half = (len(self.path) + 1) // 2
-        drift = 2 * abs(self.path[:half].mean() - self.path[-half:].mean())
-        return bool(drift > max(self.reach / 2, LEAST_STRAIGHTNESS * np.abs(np.diff(self.path)).sum()))
+        drift = 2 * (self.path[-half:].mean() - self.path[:half].mean())
+        return bool(abs(drift) > self.reach / 2 and np.mean((np.diff(self.path) / drift).real > 0) > STEADY)
 
 
 def find_animals(candidates: Candidates, camera_steps: np.ndarray, size: tuple[int, int], fps: float) -> list[Animal]:

@@ -12,6 +12,8 @@ CHANCE = 1.7  # over the root of the ticks compared: the likeness that noise rea
 NEARLY_BEST = 0.6
 LEGS_OVER_BACK = 1.6
 LEGS_OVER_BOUNCE = 0.65
+MUCH_FURTHER = 1.6
+DRIFT = 0.15  # of the way that trajectories go, by which they may end up astray
 
 
 def likenesses(series: np.ndarray) -> np.ndarray:
@@ -75,5 +77,20 @@ def speed(activity: Activity) -> float:
     if not lag:
         return 0.0
     earlier, later = rows[:-lag], rows[lag:]
-    advances = np.abs(activity.path[later] - activity.path[earlier]) / (later - earlier)
-    return float(np.median(advances)) * RATE / activity.length
+    return float(np.median(advances(activity, earlier, later) / (later - earlier))) * RATE / activity.length
+
+
+def advances(activity: Activity, earlier: np.ndarray, later: np.ndarray) -> np.ndarray:
+    """How far the body gets between rows.
+
+    A box also shifts as an animal bends, or as a limb is found or lost. So its centre may not get much further
+    than the slower of two opposite sides, nor than the trajectories do.
+    """
+    shifts = (activity.path[later] - activity.path[earlier])[:, None].view(float)
+    slower_sides = np.maximum(np.abs(shifts) - np.abs(activity.sizes[later] - activity.sizes[earlier]) / 2, 0)
+    velocities = activity.signals["velocity"]
+    sums = np.cumsum(np.column_stack([velocities, np.linalg.norm(velocities, axis=1)]), axis=0, dtype=float) / RATE
+    across, down, wandered = (sums[later] - sums[earlier]).T
+    followed = np.maximum(np.hypot(across, down) - DRIFT * wandered, 0)
+    limits = MUCH_FURTHER * np.minimum(np.linalg.norm(slower_sides, axis=1), followed)
+    return np.minimum(np.linalg.norm(shifts, axis=1), limits)

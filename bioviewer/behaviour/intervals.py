@@ -18,7 +18,7 @@ LEAST_ARTICULATION = 0.1  # the spread of the parts' velocities, over their mean
 STOPPED = 0.12  # of the fastest motion nearby in time
 SLOWEST = (2.0, 8.0)  # pixels a second: the bounds on that
 NOISE = 0.15  # of the usual speed of the parts
-PENALTY = 70.0  # for a cut, in log likelihood
+PENALTY = 85.0  # for a cut, in log likelihood
 BEAM = 60
 FARTHEST_RETURN = 0.6  # body lengths
 
@@ -91,5 +91,5 @@ def _is_undone(first: Activity, second: Activity) -> bool:
     out, back = (
         np.column_stack([each.signals["velocity"], each.signals["strain"]]).sum(axis=0) for each in (first, second)
     )
-    stays = all(abs(each.path[-1] - each.path[0]) < FARTHEST_RETURN * each.sizes.max() for each in (first, second))
+    stays = all(abs((each.path[-1] - each.path[0]).real) < FARTHEST_RETURN * each.sizes.max() for each in (first, second))
     return stays and bool(np.linalg.norm(out + back) < np.linalg.norm([out, back], axis=1).sum() / 2)

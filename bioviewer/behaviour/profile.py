@@ -29,9 +29,11 @@ def profile(activity: Activity) -> np.ndarray:
 
 def traits(activity: Activity) -> dict[str, np.ndarray]:
     signals, weights, pace = activity.signals, activity.weights, speed(activity)
-    # Moving by less than half its own length is a change of posture, not travel.
-    travelling = np.clip(2 * pace * len(activity) / RATE - 1, 0, 1)
-    travel = travelling * (weights @ signals["velocity"])
+    velocity = weights @ signals["velocity"]
+    # Less than half a length along the ground, or a whole one up or down, is a change of posture and not travel.
+    lengths = pace * len(activity) / RATE * np.hypot(*velocity * (1, 0.4)) / (np.hypot(*velocity) + 1e-9)
+    travelling = np.clip(2 * lengths - 1, 0, 1)
+    travel = travelling * velocity
     sway, strain = signals["velocity"] - travel, signals["strain"]
     rest = np.maximum(signals["unrest"] ** 2 - strain[:, :2] ** 2 - strain[:, 2:] ** 2, 0)
     energies = np.append(weights @ np.column_stack([sway**2, strain**2, rest]), travel @ travel) + 1e-9
