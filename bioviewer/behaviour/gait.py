@@ -9,7 +9,7 @@ SHORTEST_PERIOD = 4  # ticks
 LONGEST_PERIOD = 4 * RATE
 LEAST_LIKENESS = 0.25
 CHANCE = 1.7  # over the root of the ticks compared: the likeness that noise reaches
-NEARLY_BEST = 0.6
+NEARLY_BEST = 0.5
 LEGS_OVER_BACK = 1.6
 LEGS_OVER_BOUNCE = 0.65
 MUCH_FURTHER = 1.6
@@ -49,7 +49,10 @@ def rhythm(activity: Activity) -> np.ndarray:
     """(ticks, channels): the velocities about their means, muted while little of the animal is in view."""
     signals, weights = activity.signals, activity.weights
     series = np.column_stack([signals["velocity"], signals["strain"], signals["unrest"]])
-    return (series - weights @ series) * np.minimum(weights * len(weights), 1)[:, None]
+    series = (series - weights @ series) * np.minimum(weights * len(weights), 1)[:, None]
+    # Or one tick of bad flow would drown the rest.
+    sizes = np.linalg.norm(series, axis=1, keepdims=True)
+    return series / (sizes + np.median(sizes) + 1e-9)
 
 
 def cycle(activity: Activity) -> float | None:
