@@ -91,5 +91,5 @@ def _is_undone(first: Activity, second: Activity) -> bool:
     out, back = (
         np.column_stack([each.signals["velocity"], each.signals["strain"]]).sum(axis=0) for each in (first, second)
     )
-    stays = all(abs((each.path[-1] - each.path[0]).real) < FARTHEST_RETURN * each.sizes.max() for each in (first, second))
-    return stays and bool(np.linalg.norm(out + back) < np.linalg.norm([out, back], axis=1).sum() / 2)
+    farthest = max(abs((each.path[-1] - each.path[0]).real) / each.sizes.max() for each in (first, second))
+    return bool(farthest < FARTHEST_RETURN and np.linalg.norm(out + back) < np.linalg.norm([out, back], axis=1).mean())

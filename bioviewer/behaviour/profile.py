@@ -12,7 +12,7 @@ from bioviewer.behaviour.swarm import RATE
 
 SLOW, FAST = 0.5, 5.0  # body lengths a second: between these, speeds compare by their ratio
 WEIGHTS = {
-    "modes": 1.0,
+    "modes": 0.7,
     "speed": 1.5,
     "period": 1.0,
     "apart": 2.0,

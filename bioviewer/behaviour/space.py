@@ -17,7 +17,7 @@ CHANNELS: dict[Descriptor, dict[str, float]] = {
     Descriptor.IDT: {"shape": 1, "hog": 1, "hof": 1, "mbh": 1},
 }
 # How far from their centre the intervals of one behaviour lie.
-TOLERANCES = {Descriptor.DEFAULT: 0.32, Descriptor.POT: 0.7, Descriptor.POT_HOG: 1.0, Descriptor.IDT: 1.3}
+TOLERANCES = {Descriptor.DEFAULT: 0.27, Descriptor.POT: 0.7, Descriptor.POT_HOG: 1.0, Descriptor.IDT: 1.3}
 MOST_AXES = 48
 
 Described = tuple[Activity, dict[str, Bag]]
