@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -22,8 +23,14 @@ from bioviewer.cli.train import train
 from bioviewer.cli.view import view
 from bioviewer.errors import BioviewerError
 
-COMMANDS: tuple = (view, detect, behaviours, events, convert, compare, info, cache)
-COMMANDS += (export, summary, evaluate, calibrate, train)
+GROUPS: dict[str, tuple[Callable[..., None], ...]] = {
+    "Videos": (view, detect, info, cache),
+    "Surveys": (export, summary),
+    "Labels": (convert, compare),
+    "Behaviours": (behaviours, events),
+    "Methods": (evaluate, calibrate, train),
+}
+NAMES = [command.__name__ for commands in GROUPS.values() for command in commands]
 
 app = typer.Typer(
     help="Find animals and people locomoting in any video, from motion alone. "
@@ -32,8 +39,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in COMMANDS:
-    app.command()(command)
+for group, commands in GROUPS.items():
+    for command in commands:
+        app.command(rich_help_panel=group)(command)
 
 
 def main() -> None:
@@ -43,7 +51,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for names and Greek that the terminal lacks
     arguments = sys.argv[1:]
-    if not arguments or arguments[0] not in ("-h", "--help", *(command.__name__ for command in COMMANDS)):
+    if not arguments or arguments[0] not in ("-h", "--help", *NAMES):
         arguments.insert(0, "view")
     try:
         app(arguments, prog_name="bioviewer")

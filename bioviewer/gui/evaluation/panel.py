@@ -15,8 +15,10 @@ from bioviewer.gui.evaluation.figures import FigureTable, PrecisionRecall
 from bioviewer.gui.evaluation.fitting import FitDialog
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.widgets import choice, row, text
+from bioviewer.labels.project import Split
 
 HINT = "Label a video, mark its frames as checked (J), and press Evaluate. Only checked frames count."
+SCOPES = {"This video": None, "Its folder": None, "Training set": Split.TRAIN, "Test set": Split.TEST}
 
 
 class EvaluationPanel(QWidget):
@@ -24,7 +26,7 @@ class EvaluationPanel(QWidget):
         super().__init__()
         self._session, self._model, self._actions = session, session.evaluating, actions
         self._masks: Path | None = None
-        self.scope = choice(["This video", "Its folder"], "What to judge")
+        self.scope = choice(list(SCOPES), "What to judge; a survey makes the training and test sets")
         self.truth = choice(["My boxes", "Masks…"], "Your labels, or a folder with a subfolder of masks for each video")
         self.all_methods = QCheckBox("All methods")
         self.all_methods.setToolTip("Judge the methods side by side; the learned one too, once it has a model")
@@ -63,8 +65,10 @@ class EvaluationPanel(QWidget):
         session, detections = self._session, self._session.detections
         if (video := session.video) and session.labelling.save():
             methods = list(detections.settings_of.values()) if self.all_methods.isChecked() else [detections.settings]
-            path = video.path.parent if self.scope.currentIndex() else video.path
-            self._model.run(path, methods, self._masks, video.fps if video.path.is_dir() else None)
+            path = (session.survey.folder or video.path.parent) if self.scope.currentIndex() else video.path
+            self._model.run(
+                path, methods, self._masks, video.fps if video.path.is_dir() else None, SCOPES[self.scope.currentText()]
+            )
 
     def _keep_up(self) -> None:
         if self._model.figures:
@@ -85,7 +89,7 @@ class EvaluationPanel(QWidget):
             _, _, precision, recall, *_ = figures.summary.cells[list(figures.judgements.values()).index(judgement)]
             words += f" Boxes at the threshold: precision {precision}, recall {recall}."
         self.message.setText(words if progress is None else f"Analysing… {progress:.0%}")
-        self.fit.setEnabled(bool(judgement and judgement.settings.factors))
+        self.fit.setEnabled(bool(judgement and judgement.settings.factors) and self._model.split is not Split.TEST)
         self.save.setEnabled(bool(figures))
         if progress is None:
             self._plot.show_curves(figures.judgements if figures else {})

@@ -7,12 +7,14 @@ from threading import Event
 
 from PySide6.QtCore import QObject, Signal
 
-from bioviewer.analysis.labelled import Labelled, compare_all, count_checked, find_labelled
+from bioviewer.analysis.labelled import Labelled, compare_all, count_checked, find_labelled, of_split
+from bioviewer.errors import LabelError
 from bioviewer.evaluation.comparison import Comparison
 from bioviewer.evaluation.judging import Judgement
 from bioviewer.evaluation.tables import Table, at_threshold, average_precision
 from bioviewer.gui.background import Background, Post
 from bioviewer.gui.models.detections import Detections
+from bioviewer.labels.project import Split
 from bioviewer.settings import MethodSettings
 from bioviewer.video import Video
 
@@ -32,6 +34,7 @@ class Evaluating(QObject):
         self.videos: dict[str, Labelled] = {}
         self.figures: Figures | None = None
         self.message = ""
+        self.split: Split | None = None
         self.progress: float | None = None
         self._detections = detections
         self._path: Path | None = None
@@ -41,9 +44,19 @@ class Evaluating(QObject):
         self._is_judging = self._is_behind = False
         detections.scores_changed.connect(self._judge)
 
-    def run(self, path: Path, methods: list[MethodSettings], masks: Path | None, fps: float | None) -> None:
+    def run(
+        self,
+        path: Path,
+        methods: list[MethodSettings],
+        masks: Path | None,
+        fps: float | None,
+        split: Split | None = None,
+    ) -> None:
         def work(post: Post, cancel: Event) -> tuple[list[Labelled], dict[str, list[Comparison]]]:
             videos, comparisons = find_labelled([path], masks=masks, fps=fps), {}
+            if split and not any(each.split for each in videos):
+                raise LabelError("These videos have no training and test sets; make them in the Survey menu.")
+            videos = of_split(videos, split) if split else videos
             for number, settings in enumerate(methods):
 
                 def advance(share: float, number: int = number) -> None:
@@ -52,7 +65,7 @@ class Evaluating(QObject):
                 comparisons[settings.method] = compare_all(videos, settings, on_progress=advance, cancel=cancel)
             return videos, comparisons
 
-        self._path = path
+        self._path, self.split = path, split
         self._advance(0)
         self._comparing.start(work, self._compared, self._failed)
 
