@@ -19,7 +19,7 @@ from bioviewer.evaluation.truth import Truth
 from bioviewer.vocabulary import Category
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Clip(Labelled):
     category: Category
 
@@ -40,7 +40,7 @@ def read_clips(folder):
             category=np.full(len(rows), category.number),
             ignored=(rows[:, 5] > 0) & (category is Category.BIO_LOCOMOTION),
         )
-        clips.append(Clip(name, video, truth, category))
+        clips.append(Clip(name, video, truth, category=category))
     return clips
 
 
