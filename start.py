@@ -6,6 +6,7 @@ python start.py test   run the tests; further arguments go to pytest
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +14,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+READERS = ROOT / "tests" / "exchange" / "readers.txt"
+INSTALL = (PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
 
 
 def run(*arguments: object) -> None:
@@ -27,18 +30,19 @@ def set_up(extras: str) -> None:
         print("Installing into .venv; this happens once.", flush=True)
         # Where Python lacks venv's parts, as on Debian, its own message names the package to install.
         run(sys.executable, "-m", "venv", ENVIRONMENT)
-        run(
-            PYTHON,
-            "-m",
-            "pip",
-            "install",
-            "--quiet",
-            "--disable-pip-version-check",
-            "--editable",
-            "." + extras,
-        )
+        run(*INSTALL, "--editable", "." + extras)
         installed.touch()
     run(PYTHON, "-m", "bioviewer.gui.libraries")
+
+
+def set_up_readers() -> None:
+    """Other tools' readers, for the tests. They go apart, since they ask for an OpenCV that breaks Qt."""
+    folder = ENVIRONMENT / "readers"
+    installed = folder / READERS.name
+    if not installed.exists() or installed.read_bytes() != READERS.read_bytes():
+        shutil.rmtree(folder, ignore_errors=True)
+        run(*INSTALL, "--no-deps", "--no-compile", "--target", folder, "--requirement", READERS)
+        shutil.copy(READERS, installed)
 
 
 def main() -> None:
@@ -46,6 +50,7 @@ def main() -> None:
         sys.exit("bioviewer needs Python 3.11 or newer.")
     if sys.argv[1:2] == ["test"]:
         set_up("[dev]")
+        set_up_readers()
         run(PYTHON, "-m", "pytest", *sys.argv[2:])
     elif sys.argv[1:]:
         sys.exit(__doc__)

@@ -1,31 +1,29 @@
 """Truth from a folder of masks as DAVIS and CAD publish them: `00000.png`, one for each checked frame."""
 
-import re
 from functools import lru_cache
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from bioviewer.errors import LabelError
 from bioviewer.evaluation.truth import Truth
+from bioviewer.labels.formats.davis import files_in
+from bioviewer.labels.formats.pixels import VOID, read_ids
+from bioviewer.labels.formats.reading import last_number
 from bioviewer.video import Video
 from bioviewer.vocabulary import CameraMotion, Category
-
-VOID = 255
 
 
 def truth_from_masks(folder: Path, video: Video, camera_motion: CameraMotion | None = None) -> Truth:
     """Every object in the masks counts as biolocomotion."""
-    paths = {_frame_of(path, video): path for path in folder.glob("[!.]*.[pP][nN][gG]")}
+    paths = {_frame_of(path, video): path for path in files_in(folder)}
     read = lru_cache(maxsize=1)(lambda frame: _read(paths[frame], video))
     rows = [(frame, identity) for frame in sorted(paths) for identity in np.unique(read(frame)) if identity]
 
     def mask(row: int) -> np.ndarray:
         return read(rows[row][0]) == rows[row][1]
 
-    # A grey mask of 0 and 255 has one object, which `_read` renumbers; otherwise 255 is void.
     return Truth(
         (video.width, video.height),
         np.isin(np.arange(video.frame_count), list(paths)),
@@ -39,22 +37,14 @@ def truth_from_masks(folder: Path, video: Video, camera_motion: CameraMotion | N
 
 
 def _frame_of(path: Path, video: Video) -> int:
-    numbers = re.findall(r"\d+", path.stem)
-    if not numbers or int(numbers[-1]) >= video.frame_count:
+    frame = last_number(path.stem)
+    if frame is None or frame >= video.frame_count:
         raise LabelError(f"{path} is not named after one of the frames 0 to {video.frame_count - 1}.")
-    return int(numbers[-1])
+    return frame
 
 
 def _read(path: Path, video: Video) -> np.ndarray:
-    try:
-        with Image.open(path) as image:
-            if image.size != (video.width, video.height):
-                raise LabelError(
-                    f"{path} is {image.width}×{image.height}, but the video is {video.width}×{video.height}."
-                )
-            if image.mode == "P":
-                return np.array(image)
-            ids = np.array(image if image.mode in ("L", "I;16") else image.convert("RGB").convert("L"))
-    except (OSError, Image.DecompressionBombError) as cause:
-        raise LabelError(f"{path} is not a readable image.") from cause
-    return ids // VOID if np.isin(ids, (0, VOID)).all() else ids
+    ids = read_ids(path)
+    if ids.shape != (video.height, video.width):
+        raise LabelError(f"{path} is {ids.shape[1]}×{ids.shape[0]}, but the video is {video.width}×{video.height}.")
+    return ids

@@ -3,8 +3,17 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QDialog, QHBoxLayout, QListWidget, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QHBoxLayout,
+    QListWidget,
+    QListWidgetItem,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from bioviewer.gui.background import Background
 from bioviewer.gui.widgets import row, text
@@ -33,7 +42,8 @@ class ExportDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._offers, self._remarks_of, self._background = offers, remarks, Background(window)
         self.formats = QListWidget()
-        self.formats.addItems([offer.title for offer in offers.values()])
+        for offer in offers.values():
+            QListWidgetItem(offer.title, self.formats).setSizeHint(QSize(0, 2 * self.fontMetrics().height()))
         self.formats.setFixedWidth(180)
         self._title, self._about = text(role="heading"), text(role="muted", wrap=True)
         self.keyframes = QCheckBox("&Keyframes only")

@@ -74,7 +74,7 @@ class ImportDialog(QDialog):
             grid.addWidget(title, line, 0)
             grid.addWidget(text(f"{count:,} box{'es' * (count != 1)}", "muted"), line, 1, Qt.AlignmentFlag.AlignRight)
             grid.addWidget(box, line, 2)
-        area = QScrollArea(widgetResizable=True, sizeAdjustPolicy=QScrollArea.SizeAdjustPolicy.AdjustToContents)
+        area = QScrollArea(widgetResizable=True)
         area.setWidget(content)
         area.setMinimumHeight(min(content.sizeHint().height(), 300))
         return area

@@ -25,6 +25,7 @@ from bioviewer.labels.formats.export import Export
 from bioviewer.labels.formats.importing import Classes, Imported, to_labels
 from bioviewer.labels.formats.losses import ALL_OF_TRACKS, Part, lost
 from bioviewer.labels.formats.reading import Reading
+from bioviewer.labels.formats.sheets import HEAD
 from bioviewer.labels.model import Labels
 from bioviewer.labels.storage import SUFFIX
 from bioviewer.video import Video
@@ -100,7 +101,11 @@ def check_replaceable(path: Path, to: str) -> None:
         raise LabelError(
             f"{path.name} is the name of a video's own label file; choose another, or import in the window."
         )
-    if path.exists() and (path.is_dir() or (path.stat().st_size and _format_of_file(path) != to)):
+    if path.is_file():
+        with path.open("rb") as file:
+            if not (head := file.read(HEAD)) or _format_of(head) == to:
+                return
+    if path.exists():
         raise LabelError(f"{path} is not a {FORMATS[to].title} file, and will not be replaced.")
 
 
@@ -140,10 +145,10 @@ def read_source(
 def recognise(path: Path) -> str:
     """The name of a file's or folder's format."""
     if path.is_dir():
-        found = {"mot": mot.file_in, "yolo": yolo.files_in, "davis": davis.files_in}
-        name = next((name for name, files_in in found.items() if files_in(path)), None)
+        found = {"mot": mot.file_in, "yolo": yolo.is_in, "davis": davis.files_in}
+        name = next((name for name, is_in in found.items() if is_in(path)), None)
     else:
-        name = _format_of_file(path)
+        name = _format_of(read_bytes(path, LabelError))
     if not name:
         advice = "unpack it first" if path.suffix.lower() == ".zip" else "if it is one, name its format with --from"
         raise LabelError(f"{path.name} is not in a label format that bioviewer recognises; {advice}.")
@@ -158,8 +163,7 @@ def _labels_in(folder: Path) -> Path:
     return files[0] if len(files) == 1 else folder
 
 
-def _format_of_file(path: Path) -> str | None:
-    content = read_bytes(path, LabelError)
+def _format_of(content: bytes) -> str | None:
     if content.startswith(b"\x89PNG"):
         return "davis"
     text = content.decode(json.detect_encoding(content), "replace")

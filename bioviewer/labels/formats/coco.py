@@ -67,4 +67,6 @@ def remarks(export: Export) -> list[str]:
 
 
 def recognises(text: str) -> bool:
-    return text.lstrip().startswith(("{", "[")) and ('"annotations"' in text or '"image_id"' in text)
+    return text.lstrip().startswith(("{", "[")) and any(
+        f'"{key}"' in text for key in ("image_id", "file_name", "annotations")
+    )

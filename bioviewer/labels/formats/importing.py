@@ -163,7 +163,7 @@ def _ids(keys: list[Hashable], remarks: list[str]) -> list[int]:
     if loose := sum(type(key) is object for key in keys):
         remarks.append(f"Boxes without a track id of their own, each now a track of one frame: {loose:,}.")
     if renamed := own.count(0) - loose:
-        remarks.append(f"Tracks given a new id, as ids here are numbers from 1: {renamed:,}.")
+        remarks.append(f"Tracks given a new id, as theirs was not a positive number: {renamed:,}.")
     return [identity or next(fresh) for identity in own]
 
 

@@ -34,7 +34,7 @@ def write_entries(path: Path, entries: Iterable[Entry], threshold: float | None 
 
 def failed_entry(file: str, reason: str) -> Entry:
     """For a video that failed or was not looked at: an empty list would say that nothing is in it."""
-    return {"file": file, "failure": reason, "detections": None}
+    return {"file": file, "failure": reason, "frame_rate": -1, "frames_processed": [], "detections": None}
 
 
 def video_entry(file: str, fps: float, processed: list[int], detections: list[Entry]) -> Entry:

@@ -61,7 +61,7 @@ def mask_of(pixels: np.ndarray, reading: Reading, left: int = 0, top: int = 0) -
 def read_ids(path: Path) -> np.ndarray:
     """The object's number at each pixel of a mask image, with VOID where it is not known."""
     try:
-        with Image.open(path, formats=["PNG"]) as image:
+        with Image.open(path, formats=["PNG", "BMP", "GIF", "JPEG", "TIFF"]) as image:
             check_size(*image.size, path.name)
             if image.mode == "P":
                 return np.array(image)

@@ -56,6 +56,10 @@ def files_in(folder: Path) -> list[Path]:
     return sorted(p for p in found if p.stem.lower() not in NOT_LABELS and not p.stem.lower().startswith("readme"))
 
 
+def is_in(folder: Path) -> bool:
+    return any(not file.stat().st_size or recognises(read_text(file)) for file in files_in(folder)[:20])
+
+
 def _is_row(cells: list[str]) -> bool:
     return len(cells) >= 5 and all(map(is_number, cells))
 
@@ -119,12 +123,8 @@ def _add(
 
 def _image_size(file: Path) -> tuple[int, int] | None:
     """Of the image beside the text file, or under `images` in place of `labels`."""
-    twin = Path(
-        *(
-            "images" if part == "labels" and depth < 3 else part
-            for depth, part in reversed(list(enumerate(reversed(file.parts))))
-        )
-    )
+    before, found, after = file.as_posix().rpartition("/labels/")
+    twin = Path(f"{before}/images/{after}") if found else file
     for image in (place.with_suffix(suffix) for place in (file, twin) for suffix in IMAGE_SUFFIXES):
         if image.is_file():
             try:
