@@ -20,11 +20,12 @@ def export(
     confirmed: Annotated[bool, typer.Option("--confirmed", help="Only videos that were confirmed in review.")] = False,
 ) -> None:
     """Export a whole folder, with its thresholds, regions and review decisions."""
-    from bioviewer.survey.completing import Watch, complete
+    from bioviewer.survey.completing import complete
     from bioviewer.survey.exports import EXPORTS, Request, export_survey
     from bioviewer.survey.listing import list_survey
     from bioviewer.survey.ranking import State, rank
     from bioviewer.survey.recording import Recorder
+    from bioviewer.survey.watch import Watch
 
     if to not in EXPORTS:
         raise typer.BadParameter(f"There is no export called {to}; choose from {', '.join(EXPORTS)}.")

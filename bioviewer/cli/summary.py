@@ -16,11 +16,11 @@ def summary(
 ) -> None:
     """Sum up a folder as a data set, and split it for training and testing."""
     from bioviewer.labels.project import ProjectFile
-    from bioviewer.survey.completing import Watch
     from bioviewer.survey.listing import list_survey
     from bioviewer.survey.ranking import rank
     from bioviewer.survey.splitting import assigned, make_split
     from bioviewer.survey.summary import read_labelled, summarise
+    from bioviewer.survey.watch import Watch
 
     if by_camera and not split:
         raise typer.BadParameter("--by-camera goes with --split.")

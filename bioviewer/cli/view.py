@@ -7,7 +7,9 @@ from bioviewer.cli.common import Fps, MethodName, ModelFile, PresetFile, choose_
 
 
 def view(
-    video: Annotated[Path | None, typer.Argument(help="A video file, or a folder of numbered images.")] = None,
+    video: Annotated[
+        Path | None, typer.Argument(help="A video, a folder of videos, or a folder of numbered images.")
+    ] = None,
     demo: Annotated[bool, typer.Option("--demo", help="Open the demo.")] = False,
     fps: Fps = None,
     method: MethodName = None,
@@ -20,4 +22,5 @@ def view(
     """Open the window."""
     from bioviewer.gui.launch import launch
 
-    launch(video, demo=demo, fps=fps, settings=choose_settings(method, preset, model), screenshot=screenshot)
+    settings = choose_settings(method, preset, model) if method or preset or model else None
+    launch(video, demo=demo, fps=fps, settings=settings, screenshot=screenshot)

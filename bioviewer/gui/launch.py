@@ -14,7 +14,7 @@ SWITCH_SECONDS = 0.0005
 
 
 def launch(
-    video: Path | None, *, demo: bool, fps: float | None, settings: MethodSettings, screenshot: Path | None
+    video: Path | None, *, demo: bool, fps: float | None, settings: MethodSettings | None, screenshot: Path | None
 ) -> None:
     if screenshot and not libraries.has_display():
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -34,7 +34,8 @@ def launch(
     application = QApplication(["bioviewer"])
     application.setStyle("Fusion")
     window = MainWindow()
-    window.session.detections.use(settings)
+    if settings:
+        window.session.survey.tuning.insist(settings)
     window.show()
     if demo:
         window.session.open_demo()

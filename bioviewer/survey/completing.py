@@ -1,31 +1,16 @@
 """Bring a survey's results up to date before they leave it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from threading import Event
 
 from bioviewer.analysis.many import Outcome, analyse_many
-from bioviewer.errors import Cancelled
+from bioviewer.labels.model import Rejection
 from bioviewer.labels.project import Project, Result
 from bioviewer.labels.project.model import updated
 from bioviewer.survey.briefs import brief_of, failure_of, scoring_key
+from bioviewer.survey.labelled import labelled_videos
 from bioviewer.survey.listing import Listing, redated
 from bioviewer.survey.ranking import Ranking, rank, settings_in
-
-
-@dataclass(frozen=True)
-class Watch:
-    """How slow work reports, and is stopped."""
-
-    on_progress: Callable[[float], object] = lambda _: None
-    cancel: Event = field(default_factory=Event)
-
-    def over(self, items: list) -> Iterator:
-        for number, item in enumerate(items):
-            if self.cancel.is_set():
-                raise Cancelled("The work was cancelled.")
-            self.on_progress(number / len(items))
-            yield item
+from bioviewer.survey.watch import Watch
 
 
 def analyse_videos(
@@ -51,7 +36,8 @@ def complete(
     results = dict(redated(listing, project))
     keep(dict(results))
     ranking = rank(listing, project.changed(results=updated(project.results, results)))
-    wanted = [index for index in range(len(listing)) if not _is_settled(ranking, index)]
+    rejections = {index: labels.rejections for index, _, labels in labelled_videos(ranking, Watch(cancel=watch.cancel))}
+    wanted = [index for index in range(len(listing)) if not _is_settled(ranking, index, rejections.get(index))]
     for index, outcome in analyse_videos(listing, project, wanted, watch):
         name, settings = listing.names[index], settings_in(project, listing.folders[index])
         if outcome.analysis:
@@ -62,11 +48,11 @@ def complete(
     return rank(listing, project.changed(results=updated(project.results, results))) if wanted else ranking
 
 
-def _is_settled(ranking: Ranking, index: int) -> bool:
+def _is_settled(ranking: Ranking, index: int, rejections: tuple[Rejection, ...] | None) -> bool:
     if not (result := ranking.results[index]):
         return False
-    if not (ranking.detected[index] or ranking.near_miss[index]):
+    if rejections is None and not (ranking.detected[index] or ranking.near_miss[index]):
         return True
     project, folder = ranking.project, ranking.listing.folders[index]
     regions = tuple(project.regions_in(folder, result.fingerprint))
-    return result.scored_with == scoring_key(settings_in(project, folder), regions)
+    return result.scored_with == scoring_key(settings_in(project, folder), regions, rejections or ())

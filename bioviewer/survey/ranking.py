@@ -11,8 +11,9 @@ from bioviewer.detection.scores import score
 from bioviewer.labels.project import IgnoredRegion, Project, Result
 from bioviewer.labels.project.result import STRETCH
 from bioviewer.settings import MethodSettings, Settings
-from bioviewer.survey.briefs import analysis_key, as_candidates
+from bioviewer.survey.briefs import analysis_key
 from bioviewer.survey.listing import Listing
+from bioviewer.survey.stretches import as_candidates
 
 NEAR_MISS = 0.25  # of the threshold
 ROWS_AT_ONCE = 16_384  # few enough to stay in the processor's cache

@@ -9,10 +9,10 @@ import numpy as np
 from bioviewer.evaluation.tables import Table
 from bioviewer.labels.model import Labels
 from bioviewer.labels.project import Decision, Split
-from bioviewer.survey.completing import Watch
 from bioviewer.survey.labelled import labelled_videos
 from bioviewer.survey.ranking import Ranking
 from bioviewer.survey.reviewing import Shelf, decisions, shelves
+from bioviewer.survey.watch import Watch
 from bioviewer.vocabulary import MODES, CameraMotion, Category
 
 UNNAMED = "not given"

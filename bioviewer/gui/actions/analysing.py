@@ -1,5 +1,6 @@
 """The Detect menu."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -15,11 +16,20 @@ from bioviewer.settings import LearnedSettings, Settings, Stage
 
 
 def commands(session: Session, window: QWidget) -> Menu:
-    detections = session.detections
+    detections, ignoring, survey = session.detections, session.ignoring, session.survey
 
     def has_work() -> bool:
         is_unfinished = detections.progress is None and not (detections.analysis and detections.analysis.finished)
-        return bool(session.video) and (detections.is_stale or is_unfinished)
+        return bool(session.video and is_unfinished) or (detections.is_stale and bool(session.video or survey.folder))
+
+    def sharing(name: str, title: str, folder: Callable[[], str | None]) -> Command:
+        def run() -> None:
+            ignoring.share_with(folder() or "")
+
+        def has_narrower() -> bool:
+            return (wider := folder()) is not None and ignoring.shared_with(wider) != ignoring.regions
+
+        return Command(name, title, run, enabled=has_narrower)
 
     def method_command(method: str) -> Command:
         _, name, meaning = METHODS[method]
@@ -61,15 +71,15 @@ def commands(session: Session, window: QWidget) -> Menu:
             enabled=lambda: session.video,
             checked=lambda: Switch.DRAWING in session.display and Switch.IGNORING in session.display,
         ),
-        Command(
-            "ignore_in_folder",
-            "Ignore these regions in the whole folder",
-            session.ignoring.share_with_folder,
-            enabled=lambda: any(region.video for region in session.ignoring.regions),
+        sharing(
+            "ignore_in_folder", "Ignore these regions in this video's whole folder", lambda: session.project.folder
         ),
-        Command(
-            "stop_ignoring", "Remove these regions", session.ignoring.clear, enabled=lambda: session.ignoring.regions
+        sharing(
+            "ignore_in_survey",
+            "Ignore these regions in the whole survey",
+            lambda: survey.listing.top if survey.listing else None,
         ),
+        Command("stop_ignoring", "Remove these regions", ignoring.clear, enabled=lambda: ignoring.regions),
         None,
         Command(
             "reset_settings",

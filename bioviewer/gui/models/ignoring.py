@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Signal
 from bioviewer.gui.models.project import OpenProject
 from bioviewer.labels.model import Box
 from bioviewer.labels.project import IgnoredRegion
-from bioviewer.labels.project.model import in_pixels
+from bioviewer.labels.project.model import in_pixels, lineage
 from bioviewer.video import Video
 
 
@@ -35,13 +35,17 @@ class Ignoring(QObject):
                 "ignore a region", [*self.regions, IgnoredRegion(box=(x, y, width, height), video=video.fingerprint)]
             )
 
-    def share_with(self, folder: str) -> None:
-        """Extend the regions drawn on this video to a folder and its subfolders."""
-        wider = {"video": None, "folder": folder, "subfolders": True}
-        self._edit("ignore in the whole folder", [r.model_copy(update=wider) if r.video else r for r in self.regions])
+    def shared_with(self, folder: str) -> list[IgnoredRegion]:
+        """The regions, each reaching at least over a folder above the video, and its subfolders."""
 
-    def share_with_folder(self) -> None:
-        self.share_with(self._project.folder)
+        def widened(region: IgnoredRegion) -> IgnoredRegion:
+            is_wide = not region.video and region.subfolders and region.folder in lineage(folder)
+            return region if is_wide else IgnoredRegion(box=region.box, folder=folder, subfolders=True)
+
+        return list(dict.fromkeys(map(widened, self.regions)))
+
+    def share_with(self, folder: str) -> None:
+        self._edit("ignore in the whole folder", self.shared_with(folder))
 
     def clear(self) -> None:
         self._edit("stop ignoring", [])

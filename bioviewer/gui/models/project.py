@@ -50,7 +50,8 @@ class OpenProject(QObject):
             self.take(find_project(folder) if folder else None, folder)
         except DamagedProject as error:
             self.take(None, None)
-            self.offer_repair(error, partial(self.open, folder))
+            # Once the video is on screen, since its arrival clears the banner.
+            QTimer.singleShot(0, self, partial(self.offer_repair, error, partial(self.open, folder)))
 
     def take(self, loaded: Loaded | None, folder: Path | None) -> None:
         """What the project holds beyond its file, such as the projects of subfolders, is saved with any edit."""

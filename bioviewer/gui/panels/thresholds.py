@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QComboBox, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QScrollArea, QVBoxLayout, QWidget
 
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.widgets import NumberSlider, button, choice, row, text
@@ -18,19 +18,26 @@ COSTS = {
 class ThresholdsPanel(QWidget):
     def __init__(self, session: Session, actions: dict[str, QAction]) -> None:
         super().__init__()
-        self._detections, self._actions = session.detections, actions
+        self._detections, self._actions, self._tuning = session.detections, actions, session.survey.tuning
         self.sliders: dict[str, NumberSlider] = {}
         self.choices: dict[str, QComboBox] = {}
         self.switches: dict[Measure, QCheckBox] = {}
         self._built_for = ""
         self.method = choice([term.name for term in METHODS.values()], "How objects are found and scored")
         self.method.activated.connect(self._choose_method)
+        self._owners: list[str] = []
+        self._owner_title = text("Applies to", "heading")
+        self.owner = choice([], "A camera's subfolder may have settings of its own")
+        self.owner.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.owner.activated.connect(lambda index: self._tuning.give_to(self._owners[index]))
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._stale = button(actions["analyse"], with_text=True)
         self._stale.setProperty("role", "primary")
         presets = [button(actions[name], with_text=True) for name in ("reset_settings", "load_preset", "save_preset")]
-        top = row(text("Method", "heading"), None, self.method)
+        top = QFormLayout()
+        top.addRow(self._owner_title, self.owner)
+        top.addRow(text("Method", "heading"), self.method)
         top.setContentsMargins(10, 8, 10, 0)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 6)
@@ -39,7 +46,19 @@ class ThresholdsPanel(QWidget):
         layout.addWidget(self._stale, alignment=Qt.AlignmentFlag.AlignHCenter)
         layout.addLayout(row(None, *presets, None))
         self._detections.scores_changed.connect(self._show)
+        for signal in (session.project.changed, session.survey.opened):
+            signal.connect(self._show_owner)
         self._show()
+        self._show_owner()
+
+    def _show_owner(self) -> None:
+        if (owners := self._tuning.owners()) != self._owners:
+            self._owners = owners
+            self.owner.clear()
+            self.owner.addItems([f"{folder} only" if folder else "The whole survey" for folder in owners])
+        self.owner.setCurrentIndex(owners.index(self._tuning.owner) if owners else -1)
+        for widget in (self._owner_title, self.owner):
+            widget.setVisible(bool(owners))
 
     def _choose_method(self, index: int) -> None:
         self._actions[f"method_{list(METHODS)[index]}"].trigger()
@@ -64,7 +83,7 @@ class ThresholdsPanel(QWidget):
         if slow := settings.of_stages(*COSTS):
             self._form.addSpacing(8)
             self._form.addWidget(text("Analysis", "heading"))
-            self._form.addWidget(text("These need the video analysed again.", "muted", wrap=True))
+            self._form.addWidget(text("These need a new analysis.", "muted", wrap=True))
         for name in slow:
             self._add_control(name, title_width=54)
         if not settings.factors:

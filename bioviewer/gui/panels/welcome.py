@@ -18,9 +18,11 @@ class Welcome(QWidget):
         self._session = session
         logo = QLabel()
         logo.setPixmap(QIcon(str(bundled("icons/bioviewer.svg"))).pixmap(88))
-        self.open, self.demo = (button(actions[name], with_text=True) for name in ("open", "demo"))
+        self.open, self.folder, self.demo = (
+            button(actions[name], with_text=True) for name in ("open", "open_folder", "demo")
+        )
         self.open.setProperty("role", "primary")
-        for each in (self.open, self.demo):
+        for each in (self.open, self.folder, self.demo):
             each.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
         self._hint = text(role="muted")
         self._heading = text("Recent", "heading")
@@ -37,7 +39,7 @@ class Welcome(QWidget):
         for widget in (logo, text("bioviewer", "title"), tagline):
             layout.addWidget(widget, alignment=CENTRED)
         layout.addSpacing(18)
-        layout.addLayout(row(None, self.open, self.demo, None, spacing=10))
+        layout.addLayout(row(None, self.open, self.folder, self.demo, None, spacing=10))
         layout.addWidget(self._hint, alignment=CENTRED)
         layout.addSpacing(18)
         for part in (self._heading, self.recent):
@@ -45,12 +47,13 @@ class Welcome(QWidget):
             layout.addWidget(part, alignment=CENTRED)
         layout.addStretch(3)
         session.video_changed.connect(self._show_recent)
+        session.survey.opened.connect(self._show_recent)
         session.busy_changed.connect(self._show_hint)
         self._show_recent()
         self._show_hint()
 
     def _show_hint(self) -> None:
-        self._hint.setText(self._session.busy or "or drop a video, or a folder of numbered images, here")
+        self._hint.setText(self._session.busy or "or drop a video, or a folder of videos or numbered images, here")
 
     def _show_recent(self) -> None:
         self.recent.clear()

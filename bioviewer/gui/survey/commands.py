@@ -10,11 +10,11 @@ from bioviewer.gui.models.session import Session
 from bioviewer.gui.survey.summary import SummaryDialog
 from bioviewer.gui.survey.table import VideoTable
 from bioviewer.labels.project import Decision, Split
-from bioviewer.survey.completing import Watch
 from bioviewer.survey.exports import EXPORTS, LABEL_EXPORTS
 from bioviewer.survey.reviewing import Order, Shelf, decided, keys_of
 from bioviewer.survey.splitting import assigned
 from bioviewer.survey.summary import read_labelled
+from bioviewer.survey.watch import Watch
 
 
 def commands(session: Session, table: VideoTable, window: QWidget) -> Menu:
@@ -41,7 +41,8 @@ def commands(session: Session, table: VideoTable, window: QWidget) -> Menu:
         def holds() -> bool:
             return survey.current is not None and survey.decisions[survey.current] == decision
 
-        return Command(name, name.title(), lambda _: decide(decision), keys, icon, "", tip, may_decide, holds)
+        short = f"{name.title()}  {keys[0].replace('Return', '↵')}"
+        return Command(name, name.title(), lambda _: decide(decision), keys, icon, short, tip, may_decide, holds)
 
     def assign(split: Split) -> None:
         if listing := survey.listing:

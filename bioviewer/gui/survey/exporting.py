@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from bioviewer.gui.background import Background, Post
-from bioviewer.survey.completing import Watch, complete
+from bioviewer.survey.completing import complete
 from bioviewer.survey.exports import EXPORTS, Request, export_survey
 from bioviewer.survey.ranking import rank
+from bioviewer.survey.watch import Watch
 
 if TYPE_CHECKING:
     from bioviewer.gui.models.session import Session

@@ -3,12 +3,13 @@
 import time
 from collections import deque
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from bioviewer.analysis.many import analyse_many
 from bioviewer.analysis.processes import ProcessPool
@@ -43,14 +44,17 @@ class Running(QObject):
         self.first: list[int] = []
         """Videos to take before the others."""
         self._survey, self._project, self._detections = survey, session.project, session.detections
-        self._problem = session.problem
+        self._problem, self._labelling = session.problem, session.labelling
         self._waiting: list[int] = []
         self._keys: set[str] = set()
         self._pace: deque[tuple[float, float]] = deque()
         self._analysing, self._checking, self._briefing = (Background(self) for _ in range(3))
         survey.opened.connect(self._begin)
         survey.ranked.connect(self._look)
-        self._detections.progress_changed.connect(self._record_on_screen)
+        self._soon = QTimer(self, singleShot=True)  # by then every model has the video
+        self._soon.timeout.connect(self._record_on_screen)
+        for signal in (self._detections.progress_changed, session.reviewing.changed):
+            signal.connect(self._soon.start)
         session.video_changed.connect(self._look)
 
     @property
@@ -72,6 +76,7 @@ class Running(QObject):
 
     def close(self) -> None:
         self.paused = True
+        self._soon.stop()
         for background in (self._analysing, self._checking, self._briefing):
             background.cancel()
             background.wait()
@@ -104,7 +109,8 @@ class Running(QObject):
         if not survey.ranking:
             return
         self._waiting = np.flatnonzero(survey.shelves[Shelf.WAITING]).tolist()
-        keys = {analysis_key(preset.settings) for preset in survey.ranking.project.thresholds.values()}
+        project = survey.ranking.project
+        keys = {analysis_key(settings_in(project, folder)) for folder in ("", *project.thresholds)}
         if keys != self._keys and self.active:
             self._stop()
         self._keys = keys
@@ -174,7 +180,8 @@ class Running(QObject):
         if self._detections.progress is not None or not survey.listing or survey.current is None:
             return
         if analysis and analysis.finished and not self._detections.is_stale:
-            name, project = survey.listing.names[survey.current], self._project.value
-            self._briefing.start(
-                lambda *_: {name: brief_of(analysis, project, name, settings)}, survey.record, self._fail
-            )
+            name, labels = survey.listing.names[survey.current], self._labelling.labels
+            brief = partial(brief_of, analysis, self._project.value, name, settings, labels)
+            self._briefing.start(lambda *_: {name: brief()}, survey.record, self._fail)
+        else:
+            self._look()

@@ -5,6 +5,7 @@ from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from bioviewer.analysis.result import Analysis
@@ -52,6 +53,7 @@ class Stepping(QObject):
         self._ready: Analysis | None = None
         self._loading = Background(self)
         session.video_changed.connect(self._arrive)
+        session.detections.progress_changed.connect(self._select_best)
         survey.opened.connect(self._reset)
         survey.ranked.connect(self._refill)
 
@@ -100,10 +102,12 @@ class Stepping(QObject):
         project.update(decided(project.value, [(survey.listing.names[survey.current], key)], decision))
         self._steps.append(Step(survey.paths[survey.current], key, before.get(key), project.value.reviews[key]))
         self._is_undoable = True
-        if not self.step(1):
+        if self.step(1):
+            self._session.notice.emit(f"{decision.title()}: {video.path.name}. Ctrl+Z takes it back.")
+        else:
             self._session.set_video(None)
             left = int(survey.shelves[Shelf.TO_REVIEW].sum())
-            self._session.notice.emit(f"That was the last. {left or 'None'} of the survey's videos still to review.")
+            self._session.notice.emit(f"That was the last. Still to review in the survey: {left or 'none'}.")
 
     def close(self) -> None:
         self._loading.cancel()
@@ -162,18 +166,22 @@ class Stepping(QObject):
 
     def _go_to_highlight(self) -> None:
         survey, video = self._survey, self._session.video
-        playback, detections = self._session.playback, self._session.detections
+        playback = self._session.playback
         assert survey.ranking and survey.current is not None and video
         if (best := survey.ranking.highlight(survey.current)) is not None:
             playback.seek(video.frame_at(best["start"] - LEAD_SECONDS) if self.is_queue else best["frame"])
         if self.is_queue:
             playback.change(loop=True, playing=True)
-            if len(detections.best_scores):
-                detections.select(1 + int(detections.best_scores.argmax()))
+            self._select_best()
+
+    def _select_best(self) -> None:
+        detections = self._session.detections
+        if self.is_queue and detections.progress is None and len(detections.best_scores) and not detections.selected:
+            detections.select(1 + int(detections.best_scores.argmax()))
 
     def _load_ahead(self) -> None:
         def work(_: Post, cancel: Event) -> Analysis:
-            return analyse(path, settings, cancel=cancel)
+            return analyse(path, settings, cancel=cancel, ignored=np.empty((0, 4)))
 
         def keep(analysis: Analysis) -> None:
             self._ready = analysis

@@ -6,9 +6,9 @@ from pathlib import Path
 from bioviewer.analysis.running import open_video
 from bioviewer.errors import LabelError
 from bioviewer.labels.formats.folders import replacing_folder
-from bioviewer.survey.completing import Watch
 from bioviewer.survey.events import Event
 from bioviewer.survey.exports.request import Request, counted
+from bioviewer.survey.watch import Watch
 from bioviewer.video import Video
 from bioviewer.video.writing import write_video
 
@@ -44,5 +44,5 @@ def _cut(video: Video, event: Event, path: Path, watch: Watch) -> None:
     fps = (last - first) / float(video.times[last] - video.times[first]) if last > first else video.fps
     width, height = (max(2 * round(side / 2), 2) for side in (video.width * video.pixel_aspect, video.height))
     with video.reader() as reader:
-        frames = watch.over(list(range(first, last + 1)))
+        frames = watch.over(range(first, last + 1))
         write_video(path, (reader.picture(frame, (width, height)) for frame in frames), fps)

@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from bioviewer.labels.project import Decision
-from bioviewer.survey.completing import Watch
 from bioviewer.survey.events import Event, events_of
 from bioviewer.survey.listing import Listing
 from bioviewer.survey.ranking import Ranking
 from bioviewer.survey.reviewing import decisions
+from bioviewer.survey.watch import Watch
 
 
 @dataclass(frozen=True, eq=False)

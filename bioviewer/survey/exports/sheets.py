@@ -11,10 +11,11 @@ from bioviewer.analysis.table import write_detections
 from bioviewer.files import spreadsheet_text, write_csv
 from bioviewer.labels.formats.folders import replacing_folder
 from bioviewer.labels.project import Result
-from bioviewer.survey.completing import Watch, analyse_videos
+from bioviewer.survey.completing import analyse_videos
 from bioviewer.survey.exports.request import Request, counted
 from bioviewer.survey.labelled import labelled_videos
 from bioviewer.survey.summary import read_labelled, summarise
+from bioviewer.survey.watch import Watch
 
 WHEN = ["camera", "video", "date", "time", "utc_offset", "time_source"]
 EVENT_COLUMNS = [*WHEN, "start", "stop", "seconds", "objects", "best_score", "review", "species", "analysis"]

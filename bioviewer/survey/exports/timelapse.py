@@ -14,7 +14,7 @@ from bioviewer.survey.ranking import settings_in
 def write_megadetector(request: Request, path: Path) -> str:
     check_replaceable(path, "megadetector")
     listing = request.listing
-    entries = (_entry(request, index) for index in request.watch.over(list(range(len(listing)))))
+    entries = (_entry(request, index) for index in request.watch.over(range(len(listing))))
     megadetector.write_entries(path, entries, settings_in(request.ranking.project, listing.top).detection_tau)
     return counted(len(listing), "video")
 
