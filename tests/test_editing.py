@@ -140,3 +140,11 @@ def test_the_compare_command_lists_disagreements(tmp_path):
     result = CliRunner().invoke(app, ["compare", str(tmp_path / "a.json"), str(tmp_path / "b.json")])
     assert "15 boxes match, of 20 and 15" in result.output
     assert result.output.endswith("frames 15–19: only in the first, track 1\n")
+
+
+def test_following_leaves_checked_frames_as_they_were_vouched_for():
+    labels = edits.set_checked(edits.set_checked(line(10, 20), 4, 4, True), 25, 30, True)
+    keys = followed_keyframes(np.arange(60), np.full((60, 4), 7), np.zeros(60))
+    for frame, direction in ((10, -1), (20, 1)):
+        labels = Stretch.beside(labels.tracks[0], frame, direction).filled(labels, keys, whole=True)
+    assert labels.tracks[0].present_spans() == [(5, 24)]

@@ -29,6 +29,16 @@ class Stretch:
             return None
         return cls(track.id, start, end, direction)
 
+    def _bound(self, labels: Labels) -> int:
+        """The first frame not to fill. Someone vouches for checked frames, so a box from elsewhere stays out."""
+        frame = self.start.frame
+        if self.end:
+            return self.end.frame
+        spans = () if labels.is_checked(frame) else labels.checked
+        if self.direction > 0:
+            return min([labels.video.frames, *(first for first, _ in spans if first > frame)])
+        return max([-1, *(last for _, last in spans if last < frame)])
+
     def is_in(self, labels: Labels) -> bool:
         """Whether the labels still have these anchors, with no other between them."""
         track = labels.track(self.track)
@@ -42,8 +52,7 @@ class Stretch:
         """With `followed` in place of the boxes followed before: all of them if `whole`, else those in its frames."""
         if not (track := labels.track(self.track)) or not self.is_in(labels):
             return labels
-        far = self.end.frame if self.end else labels.video.frames if self.direction > 0 else -1
-        low, high = sorted((self.start.frame, far))
+        low, high = sorted((self.start.frame, self._bound(labels)))
         new = [key for key in followed if low < key.frame < high]
         if not whole:
             low, high = (new[0].frame - 1, new[-1].frame + 1) if new else (low, low + 1)
