@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from bioviewer.following.pictures import View
+from bioviewer.following.views import View
 
 
 def first_mask(picture: np.ndarray, box: np.ndarray) -> np.ndarray:
