@@ -131,7 +131,7 @@ class Browser(QWidget):
     def _show_tools(self) -> None:
         group, chosen = self.cards.chosen, self.tiles.chosen
         whole = "Select some to name them" if not group else "Rename" if group.colour else "Name this cluster"
-        self.name.setPlaceholderText(f"Name the {len(chosen)} selected" if chosen else whole)
+        self.name.setPlaceholderText("Name the selection" if chosen else whole)
         self.give_name.setEnabled(bool(chosen or group))
         self.split.setEnabled(bool(group and group.members[1:]))
         self.merge.setEnabled(bool(group and self.cards.groups[1:]))

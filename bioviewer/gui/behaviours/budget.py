@@ -22,7 +22,7 @@ from bioviewer.files import replacing
 from bioviewer.gui import theme
 from bioviewer.gui.actions import dialogs
 from bioviewer.gui.behaviours.folder import Folder
-from bioviewer.gui.behaviours.parts import Tool, table_of
+from bioviewer.gui.behaviours.parts import Tool, align_figures, table_of
 from bioviewer.gui.behaviours.wording import counted, lasting
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.widgets import badge, choice, row, text
@@ -90,7 +90,7 @@ class BudgetWindow(QDialog):
         self.table.header().setStretchLastSection(False)
         self.table.header().setDefaultSectionSize(84)
         self.table.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        _align_figures(self.table.headerItem())
+        align_figures(self.table.headerItem(), 2)
         self.plot, self.summary = BarPlot(), text(role="muted")
         scroll = QScrollArea(widgetResizable=True)
         scroll.setWidget(self.plot)
@@ -143,7 +143,7 @@ class BudgetWindow(QDialog):
             item = QTreeWidgetItem(self.table, [each.behaviour, each.subject or "–", str(each.count), *cells])
             item.setIcon(0, badge(colours[each.behaviour]))
             item.setSizeHint(0, QSize(0, 24))
-            _align_figures(item)
+            align_figures(item, 2)
             if (value := getattr(each, MEASURES[self.measure.currentText()])) is not None:
                 name = f"{each.subject}: " * bool(each.subject) + each.behaviour
                 bars.append(
@@ -177,8 +177,3 @@ class BudgetWindow(QDialog):
 
     def _tell(self, path: Path) -> None:
         self.summary.setText(f"Saved {path.name}.")
-
-
-def _align_figures(item: QTreeWidgetItem) -> None:
-    for column in range(2, len(COLUMNS)):
-        item.setTextAlignment(column, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)

@@ -40,7 +40,7 @@ class Page(QWidget):
         self.name, self.key = QLineEdit(), QLineEdit()
         self.key.setValidator(QRegularExpressionValidator(QRegularExpression(r"\S?|F\d\d?")))
         self.key.setFixedWidth(48)
-        self.add, self.remove = Tool("Add", "plus", self._add), Tool("Remove", "minus", self._remove)
+        self.add, self.remove = Tool("Add", "plus", self.add_entry), Tool("Remove", "minus", self._remove)
         self._fields = QWidget()
         self.form = QFormLayout(self._fields)
         self.form.setContentsMargins(10, 0, 0, 0)
@@ -88,7 +88,7 @@ class Page(QWidget):
             self.key.setText(self._draft.entries[self.number].key)
             self.show_list(self.list.currentRow())
 
-    def _add(self) -> None:
+    def add_entry(self) -> None:
         self._draft.add(self._kind)
         self.show_list(self.list.count())
         self.show_entry()
@@ -169,13 +169,13 @@ class EthogramEditor(QDialog):
             self.tabs.addTab(page, title)
             page.show_list(0)
             page.show_entry()
-        self.note = text(
-            "For every video in this folder. A new name also goes to the events already scored.", "muted", wrap=True
-        )
+        self.note = text("For the whole folder. Renaming also renames the events.", "muted", wrap=True)
         layout = QVBoxLayout(self)
         layout.addWidget(self.tabs, 1)
         layout.addLayout(footer := row(self.note, dialog_buttons(self, "Save")))
         footer.setStretch(0, 1)
+        if not draft.entries:
+            self.behaviours.add_entry()
 
     def accept(self) -> None:
         if problem := self._draft.problem():

@@ -1,7 +1,7 @@
 """The events of all the videos in the open survey or folder, read and written off the GUI thread."""
 
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -32,6 +32,7 @@ class Folder(QObject):
         self.scored: dict[Path, Scored] = {}
         """As last read, with every edit since. Each edit shows here at once, and reaches its file soon after."""
         self._edits = 0
+        self._writing: list[Future[object]] = []
         # One thread keeps reading and writing in the order in which they were asked for.
         self._thread = ThreadPoolExecutor(1, "events")
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
@@ -112,19 +113,21 @@ class Folder(QObject):
 
         if others:
             self._edits += 1
-            self._run(write, check)
+            self._writing = [self._run(write, check)]
             self.changed.emit()
 
     def wait(self) -> None:
-        """Until everything asked for is on the disk."""
-        self._thread.submit(lambda: None).result()
+        """Until every edit is on the disk."""
+        wait(self._writing)
 
     def close(self) -> None:
         self.root = None
-        self.wait()
+        self._thread.submit(lambda: None).result()
 
-    def _run(self, work: Callable[[], object], then: Callable[..., object]) -> None:
-        self._thread.submit(work).add_done_callback(lambda future: self._posted.emit((future, then)))
+    def _run(self, work: Callable[[], object], then: Callable[..., object]) -> Future[object]:
+        future = self._thread.submit(work)
+        future.add_done_callback(lambda _: self._posted.emit((future, then)))
+        return future
 
     def _deliver(self, posted: tuple[Future[object], Callable[..., object]]) -> None:
         future, then = posted

@@ -16,8 +16,8 @@ from bioviewer.gui.panels.timeline import MARGIN
 from bioviewer.labels.ethogram import Behaviour
 from bioviewer.labels.model import Event
 
-TALLEST, LOWEST, LEAST_FOR_TEXT = 18, 7, 11  # of a lane, in pixels
-ROOM = 120
+TALLEST, LOWEST, LEAST_FOR_TEXT = 17, 7, 11  # of a lane, in pixels
+ROOM = 104
 RULER = 3  # above the lanes: which part of the timeline they show
 MOST_EMPTY = 8  # with more behaviours than this, the unused ones get no lane
 

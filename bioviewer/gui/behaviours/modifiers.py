@@ -1,6 +1,6 @@
 """Asking for an event's modifiers."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QListWidget, QVBoxLayout, QWidget
 
@@ -10,6 +10,7 @@ from bioviewer.gui.widgets import text
 from bioviewer.labels.ethogram import Behaviour, ModifierSet
 
 DIGITS = "123456789"
+ASIDE = QPoint(12, 240)  # in the middle, it would cover the animal that it asks about
 
 
 class Choices(QListWidget):
@@ -20,7 +21,7 @@ class Choices(QListWidget):
         self.values = list(dict.fromkeys([*modifiers.values, *chosen]))
         modes = QListWidget.SelectionMode
         self.setSelectionMode(modes.MultiSelection if self.several else modes.SingleSelection)
-        self.setFixedSize(170, min(max(len(self.values), 4), 10) * 26 + 8)
+        self.setFixedSize(140, min(max(len(self.values), 4), 10) * 26 + 8)
         for row, value in enumerate(self.values):
             self.addItem(f"{DIGITS[row : row + 1] or ' '}    {value}")
             self.item(row).setSelected(value in chosen)
@@ -56,6 +57,7 @@ class ModifiersDialog(QDialog):
         layout.addLayout(columns)
         layout.addWidget(dialog_buttons(self, "Done"))
         self.fields[0].setFocus()
+        self.move(parent.mapToGlobal(ASIDE))
 
     @property
     def answers(self) -> tuple[str, ...]:

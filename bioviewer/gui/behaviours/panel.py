@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from bioviewer.ethogram.budget import time_budget
 from bioviewer.ethogram.events import Scored
 from bioviewer.gui.behaviours.discovery import Discovery
-from bioviewer.gui.behaviours.parts import table_of
+from bioviewer.gui.behaviours.parts import align_figures, table_of
 from bioviewer.gui.behaviours.scoring import Scoring
 from bioviewer.gui.behaviours.wording import gait, lasting, when
 from bioviewer.gui.models.session import Session
@@ -49,6 +49,7 @@ class BehavioursPanel(QWidget):
         self.subject = _narrow_choice("Whose behaviour is scored next")
         self.behaviours = table_of(["Behaviour", "Count", "Total"])
         self.behaviours.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        align_figures(self.behaviours.headerItem(), 1)
         header = self.behaviours.header()
         header.setStretchLastSection(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
@@ -91,8 +92,7 @@ class BehavioursPanel(QWidget):
             item.setIcon(0, badge(QColor(behaviour.colour), behaviour.key[:1] or " "))
             item.setToolTip(0, plain_tip(f"{behaviour.name}\n{behaviour.description}".strip()))
             item.setSizeHint(0, QSize(0, 24))
-            for column in (1, 2):
-                item.setTextAlignment(column, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            align_figures(item, 1)
         self.behaviours.verticalScrollBar().setValue(scrolled)
 
     def _show_state(self) -> None:

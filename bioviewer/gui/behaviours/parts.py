@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QToolButton, QTreeWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QToolButton, QTreeWidget, QTreeWidgetItem
 
 from bioviewer.gui import theme
 
@@ -37,6 +37,11 @@ def table_of(columns: list[str]) -> QTreeWidget:
     table.setUniformRowHeights(True)
     table.setIconSize(QSize(18, 18))
     return table
+
+
+def align_figures(item: QTreeWidgetItem, first_column: int) -> None:
+    for column in range(first_column, item.columnCount()):
+        item.setTextAlignment(column, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
 
 def dialog_buttons(dialog: QDialog, accept: str) -> QDialogButtonBox:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QDialog, QDockWidget, QWidget
 
 from bioviewer.ethogram.drafting import Draft
-from bioviewer.ethogram.events import Difference, renamed
+from bioviewer.ethogram.events import Difference, overlap, renamed
 from bioviewer.gui.actions.command import Actions
 from bioviewer.gui.behaviours.discovery import Discovery
 from bioviewer.gui.behaviours.folder import Folder
@@ -47,7 +47,8 @@ class BehaviourSuite(QObject):
         menu = [actions[name] for name in ("find_similar", "modifiers", "delete_event")]
         self.lanes = Lanes(self.session, self.scoring, menu)
         self.lanes.hide()
-        self.scoring.state_changed.connect(actions.refresh)
+        for signal in (self.scoring.state_changed, self.folder.left):
+            signal.connect(actions.refresh)
         self.scoring.state_changed.connect(self.show_lanes)
 
     def live_in(self, dock: QDockWidget) -> None:
@@ -151,9 +152,12 @@ class BehaviourSuite(QObject):
         self.show_lanes()
 
     def _visit(self, interval: "Interval") -> None:
+        from bioviewer.ethogram.naming import Namer
+
         self.folder.wait()  # its latest name may not have reached its file yet
-        self.session.visit(interval.video, interval.first_frame, None)
-        self.session.playback.play(True)
+        self.session.visit(interval.video, (interval.first_frame + interval.last_frame) // 2, None)
+        named = Namer(self.scoring.events, self.discovery.tracks[interval.video.path]).events_of(interval)
+        self.scoring.select(max(named, key=lambda event: overlap(event, interval.start, interval.stop), default=None))
         self.show_panel()
         _bring_forward(self.window)
 
