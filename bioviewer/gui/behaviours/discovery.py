@@ -25,7 +25,6 @@ POINT_SECONDS = 0.5  # each way from a point event, which has no frames of its o
 class Discovery(QObject):
     changed = Signal()
     progress_changed = Signal()
-    problem = Signal(str)
 
     def __init__(self, session: Session, folder: Folder) -> None:
         super().__init__(session)
@@ -73,7 +72,7 @@ class Discovery(QObject):
             self.changed.emit()
             self.progress_changed.emit()
             if errors:
-                self.problem.emit(f"Videos left out: {len(errors)}. {errors[0]}")
+                self._session.problem.emit(f"Videos left out: {len(errors)}. {errors[0]}")
             then()
 
         self._set_progress(0)
@@ -106,7 +105,7 @@ class Discovery(QObject):
 
     def _fail(self, error: Exception) -> None:
         self._set_progress(None)
-        self.problem.emit(str(error))
+        self._session.problem.emit(str(error))
 
     def _forget(self) -> None:
         self.cancel()

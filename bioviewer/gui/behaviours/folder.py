@@ -22,7 +22,6 @@ class Folder(QObject):
     changed = Signal()
     left = Signal()
     """Another folder is open, or none."""
-    problem = Signal(str)
     _posted = Signal(object)
 
     def __init__(self, session: Session, scoring: Scoring) -> None:
@@ -36,7 +35,6 @@ class Folder(QObject):
         # One thread keeps reading and writing in the order in which they were asked for.
         self._thread = ThreadPoolExecutor(1, "events")
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
-        self.problem.connect(session.problem)
         session.project.changed.connect(self._note_folder)
         session.labelling.changed.connect(self._note_open_video)
 
@@ -132,13 +130,15 @@ class Folder(QObject):
     def _deliver(self, posted: tuple[Future[object], Callable[..., object]]) -> None:
         future, then = posted
         if error := future.exception():
-            self.problem.emit(f"The folder's events cannot be reached: {error}")
+            self._session.problem.emit(f"The folder's events cannot be reached: {error}")
         else:
             then(future.result())
 
     def _report(self, errors: list[BioviewerError], what: str) -> None:
         if errors:
-            self.problem.emit(f"{what}: {errors[0]}" + f" The same goes for {len(errors) - 1} more." * bool(errors[1:]))
+            self._session.problem.emit(
+                f"{what}: {errors[0]}" + f" The same goes for {len(errors) - 1} more." * bool(errors[1:])
+            )
 
     def _is_open(self, video: Video) -> bool:
         return bool(self._scoring.is_possible and self._session.video and self._session.video.path == video.path)

@@ -31,6 +31,7 @@ from bioviewer.gui.behaviours.grouping import Grouping
 from bioviewer.gui.behaviours.parts import Tool
 from bioviewer.gui.behaviours.wording import counted
 from bioviewer.gui.models.session import Session
+from bioviewer.gui.panels.status import Banner
 from bioviewer.gui.widgets import button, choice, row, text
 
 MOST_CLUSTERS = 60
@@ -103,6 +104,7 @@ class Gallery(QWidget):
         self.export.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.export.setMenu(QMenu(self))
         self.commands = self._make_commands()
+        self.banner = Banner(session)
         self.status, self.agreement = text(), text(role="muted")
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.agreement.setToolTip(AGREEMENT)
@@ -120,6 +122,7 @@ class Gallery(QWidget):
         layout.addLayout(
             row(self._cutting, None, text("Descriptor", "muted"), self.descriptor, *tools, self.budget, self.export)
         )
+        layout.addWidget(self.banner)
         layout.addWidget(self._pages, 1)
         layout.addLayout(footer := row(self.status, self.agreement))
         footer.setStretch(0, 1)
@@ -132,13 +135,19 @@ class Gallery(QWidget):
         grouping.undo_stack.indexChanged.connect(self._refresh)
         discovery.progress_changed.connect(self._show_progress)
         folder.left.connect(self.close)
-        for signal in (self.browser.notice, discovery.problem, session.problem, session.notice):
+        for signal in (self.browser.notice, session.notice):
             signal.connect(self._say)
         self._show()
         self._show_progress()
 
     def discover(self, then: Callable[[], object] = lambda: None) -> None:
         self._discovery.start(list(Descriptor)[self.descriptor.currentIndex()], then)
+
+    def shut(self) -> None:
+        """For good, as the main window closes."""
+        self.close()
+        self.browser.loops.close()
+        self.grouping.undo_stack.clear()  # else it does so as it is destroyed, and tells widgets that are gone
 
     def _make_commands(self) -> Actions:
         session, folder, stack, keys = self._session, self._folder, self.grouping.undo_stack, QKeySequence.StandardKey

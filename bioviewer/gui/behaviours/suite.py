@@ -144,8 +144,7 @@ class BehaviourSuite(QObject):
         self.discovery.close()
         self.folder.close()
         if self.gallery:
-            self.gallery.close()
-            self.gallery.browser.loops.close()
+            self.gallery.shut()
 
     def _note_panel(self, is_shown: bool) -> None:
         self._is_panel_shown = is_shown
