@@ -48,10 +48,10 @@ class ChunkJob:
         return answer
 
     def cached_answer(self) -> Answer | None:
-        return self.cache.load(Answer, self._answer_key())
+        return self.cache.load(Answer, self.answer_key())
 
     def keep_answer(self, answer: Answer) -> None:
-        self.cache.store(answer, self._answer_key())
+        self.cache.store(answer, self.answer_key())
 
     def tracked(self, reached: Callable[[int], None] = lambda _: None, threads: int | None = None) -> Tracked:
         if (tracked := self.cached_tracked()) is None:
@@ -71,7 +71,7 @@ class ChunkJob:
         method = [self.settings.method, self.method.version, self.settings.of_stages(Stage.TRACKING)]
         return [self.video.fingerprint, self.video.fps, astuple(self.chunk), method]
 
-    def _answer_key(self) -> list[object]:
+    def answer_key(self) -> list[object]:
         # These settings name files, and it is their content that counts.
         files = [fingerprint.of_file(Path(name)) for name in self.settings.of_stages(Stage.PIECES).values()]
         return [self.key(), files]

@@ -164,6 +164,8 @@ class _Batch:
         settings = self._settings_of(video) if self._settings_of else project.settings_of(video.path) or Settings()
         work.jobs = [ChunkJob(video, settings, chunk, self._cache) for chunk in plan_chunks(video)]
         work.assembly = Assembly(work.jobs, project.ignored_boxes(video))
+        if analysis := work.assembly.recall():
+            return self._end(work, Outcome(work.path, analysis))
         work.tally = Tally([job.chunk.length for job in work.jobs])
         self._waiting.extend((work, number) for number in range(len(work.jobs)))
 

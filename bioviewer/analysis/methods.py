@@ -19,7 +19,7 @@ class Method(NamedTuple):
     """Each stage takes the method's own settings last."""
 
     version: int
-    """Raise it whenever the output of `track` or `make_pieces` changes."""
+    """Raise it whenever the output of any of the three stages changes."""
     record: type
     track: Callable[[Footage, Any], Any]
     """Slow: from a chunk's pictures to a `record`."""

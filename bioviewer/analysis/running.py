@@ -68,9 +68,13 @@ def analyse(
     if isinstance(settings, LearnedSettings):
         Model.load(Path(settings.model))  # to refuse a bad file before the slow work
     store, cancel = Cache(keep=cache), cancel or Event()
+    jobs = [ChunkJob(video, settings, chunk, store) for chunk in plan_chunks(video)]
+    if analysis := Assembly(jobs, ignored).recall():
+        if on_progress:
+            on_progress(1)
+        return analysis
     if on_partial and (preview := preview_chunk(video)):
         on_partial(_run([ChunkJob(video, settings, preview, store)], ignored, cancel))
-    jobs = [ChunkJob(video, settings, chunk, store) for chunk in plan_chunks(video)]
     return _run(jobs, ignored, cancel, on_progress, on_partial)
 
 
