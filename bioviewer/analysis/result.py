@@ -1,5 +1,6 @@
 """What the analysis of one video found."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -63,6 +64,14 @@ class Analysis:
         if not 0 <= frame < self.frames:
             raise IndexError(f"Frame {frame} has not been analysed.")
         return self._trails.at(frame, self._tracks_of_objects)
+
+    def has_trails_at_hand(self, frame: int) -> bool:
+        """If not, `trails` takes seconds, as does `fetch_trails`, after which it has."""
+        return self._trails.is_at_hand(frame)
+
+    def fetch_trails(self, frame: int, reached: Callable[[int], None]) -> None:
+        """`reached(frame)` is called often, and may raise."""
+        self._trails.fetch(frame, reached)
 
     def trace(self, frame: int, slot: int) -> Trace:
         """The whole of the trajectory that has this `slot` in the frame's trails."""

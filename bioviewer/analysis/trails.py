@@ -1,17 +1,19 @@
 """Trajectories for people to look at: the recent past of all at a frame, or the whole life of one."""
 
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from threading import Lock
 from typing import Protocol
 
 import numpy as np
 
-from bioviewer.analysis.jobs import ChunkJob
+from bioviewer.analysis.jobs import ChunkJob, Tracked
 from bioviewer.detection.pieces import Steps
 from bioviewer.motion.trajectories import BACKGROUND, Trajectories
 
 TRAIL_SECONDS = 0.45
+CHUNKS_KEPT = 4
 
 
 class Followed(Steps, Protocol):
@@ -54,11 +56,33 @@ class TrailSource:
     def __init__(self, jobs: list[ChunkJob]) -> None:
         self.jobs = jobs
         self._starts = [job.chunk.start for job in jobs]
-        self._loaded = lru_cache(maxsize=4)(self._load)
+        self._kept: dict[int, tuple[Followed, np.ndarray]] = {}
+        self._lock = Lock()
 
-    def _load(self, number: int) -> tuple[Followed, np.ndarray]:
-        followed = self.jobs[number].tracked().record
-        return followed, followed.own_paths()
+    def is_at_hand(self, frame: int) -> bool:
+        """False if the frame's chunk must be tracked again, because the cache has let it go or never had it."""
+        number = bisect_right(self._starts, frame) - 1
+        job = self.jobs[number]
+        return not job.method.has_trails or bool(self._load(number, job.cached_tracked))
+
+    def fetch(self, frame: int, reached: Callable[[int], None]) -> None:
+        number = bisect_right(self._starts, frame) - 1
+        self._load(number, lambda: self.jobs[number].tracked(reached))
+
+    def _loaded(self, number: int) -> tuple[Followed, np.ndarray]:
+        loaded = self._load(number, self.jobs[number].tracked)
+        assert loaded
+        return loaded
+
+    def _load(self, number: int, get: Callable[[], Tracked | None]) -> tuple[Followed, np.ndarray] | None:
+        if (loaded := self._kept.get(number)) is None:
+            if (tracked := get()) is None:
+                return None
+            loaded = tracked.record, tracked.record.own_paths()
+        with self._lock:
+            others = [each for each in self._kept.items() if each[0] != number]
+            self._kept = dict([*others, (number, loaded)][-CHUNKS_KEPT:])
+        return loaded
 
     def at(self, frame: int, tracks_of_objects: list[dict[int, int]]) -> Trails:
         number = bisect_right(self._starts, frame) - 1

@@ -63,12 +63,12 @@ class FileReader(Reader):
         self._begin(self._container.packets(), 0)
 
     def picture(self, frame: int, size: Size | None = None) -> np.ndarray:
-        return self._upright(self._decode(frame), size or (self._video.width, self._video.height), "rgb24")
+        return self.upright(self.decoded(frame), size or (self._video.width, self._video.height), "rgb24")
 
     def grey(self, frame: int, size: Size) -> np.ndarray:
-        return self._upright(self._decode(frame), size, "gray")
+        return self.upright(self.decoded(frame), size, "gray")
 
-    def _decode(self, frame: int) -> av.VideoFrame:
+    def decoded(self, frame: int) -> av.VideoFrame:
         self._video.check_frame(frame)
         for number, recent in self._recent:
             if number == frame:
@@ -141,7 +141,7 @@ class FileReader(Reader):
                 return islice(chain([packet], packets), wanted - landed, None)
         return None
 
-    def _upright(self, frame: av.VideoFrame, size: Size, pixels: str) -> np.ndarray:
+    def upright(self, frame: av.VideoFrame, size: Size, pixels: str) -> np.ndarray:
         turn = self._video.index.orientation
         width, height = size if turn[0, 0] else size[::-1]
         picture: np.ndarray = self._converter.reformat(

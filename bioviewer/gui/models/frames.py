@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Condition, Semaphore, Thread
 
 import cv2
@@ -12,8 +12,11 @@ from PySide6.QtGui import QImage
 
 from bioviewer.analysis.result import Analysis
 from bioviewer.analysis.trails import Trails
-from bioviewer.errors import VideoError
-from bioviewer.video import Reader, Video
+from bioviewer.errors import Cancelled, VideoError
+from bioviewer.video import Video
+from bioviewer.video.browsing import Browser, browse
+
+STAND_IN_SECONDS = 0.06
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +32,7 @@ class Request:
     brightness: float = 0
     contrast: float = 0
     analysis: Analysis | None = None
+    scrubbing: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +59,9 @@ class FrameThread:
         self._changed = Condition()
         self._request: Request | None = None
         self._closed = False
+        self._on_screen = 0
+        self._fetching: Thread | None = None
+        self._fetched = False
         self._room = Semaphore(2)
         self._thread = Thread(target=self._run, name="frames", daemon=True)
         self._thread.start()
@@ -73,34 +80,60 @@ class FrameThread:
         self.ask(Request())
         self._room.release(2)
         self._thread.join()
+        if fetching := self._fetching:
+            fetching.join()
 
     def _run(self) -> None:
         served: Request | None = None
-        reader: Reader | None = None
+        browser: Browser | None = None
         while True:
-            self._superseded(served, timeout=None)
-            if self._closed or (served := self._request) is None:
+            with self._changed:
+                while self._request is served and not self._fetched:
+                    self._changed.wait()
+                is_repeat, served, self._fetched = self._request is served, self._request, False
+            if self._closed or served is None:
                 break
             try:
-                reader = reader or self._video.reader()
-                self._serve(reader, served)
+                browser = browser or browse(self._video)
+                # Trails that come late are for a frame at rest; playing picks them up by itself.
+                if not (is_repeat and served.playing) and self._approach(browser, served):
+                    self._serve(browser, served)
+                while self._request is served and not self._fetched and browser.look_around(self._on_screen):
+                    pass
             except VideoError as error:
                 self._failed(str(error))
             except Exception as error:  # the thread must outlive it, or the picture freezes for good
                 logging.exception("Showing a frame failed")
                 self._failed(f"Something went wrong: {error}")
-        if reader:
-            reader.close()
+        if browser:
+            browser.close()
 
-    def _serve(self, reader: Reader, request: Request) -> None:
-        video, frame = self._video, request.frame
-        shown = self._prepare(reader, request, frame)
-        zero = time.perf_counter() - video.times[frame] / request.speed
-        while True:
+    def _approach(self, browser: Browser, request: Request) -> bool:
+        """Decode towards a distant frame; False if another was asked for meanwhile."""
+        frame, due = request.frame, 0.0
+        while not browser.is_near(frame):
+            if request.scrubbing and time.perf_counter() >= due:
+                if abs((nearby := browser.stand_in(frame)) - frame) < abs(self._on_screen - frame):
+                    self._send(self._prepare(browser, replace(request, frame=nearby), nearby))
+                due = time.perf_counter() + STAND_IN_SECONDS
+            if self._request is not request:
+                return False
+            browser.approach(frame)
+        return True
+
+    def _send(self, shown: Shown) -> None:
+        if not self._closed:
             self._room.acquire()
-            if self._closed:
-                return
+        if not self._closed:
+            self._on_screen = shown.frame
             self._deliver(shown)
+
+    def _serve(self, browser: Browser, request: Request) -> None:
+        video, frame = self._video, request.frame
+        shown = self._prepare(browser, request, frame)
+        zero = time.perf_counter() - video.times[frame] / request.speed
+        while not self._closed:
+            self._send(shown)
             is_last = frame == video.frame_count - 1
             if not request.playing or (is_last and not request.loop):
                 return
@@ -110,21 +143,43 @@ class FrameThread:
                 # When late, skip frames to keep time; but not so many that a slow decoder shows nothing.
                 due = video.frame_at((time.perf_counter() - zero) * request.speed)
                 frame = min(max(due, frame + 1), frame + 1 + round(video.fps * request.speed / 8))
-            shown = self._prepare(reader, request, frame)
+            shown = self._prepare(browser, request, frame)
             if self._superseded(request, zero + video.times[frame] / request.speed - time.perf_counter()):
                 return
 
-    def _superseded(self, request: Request | None, timeout: float | None) -> bool:
+    def _superseded(self, request: Request, timeout: float) -> bool:
         with self._changed:
             return self._changed.wait_for(lambda: self._request is not request, timeout)
 
-    def _prepare(self, reader: Reader, request: Request, frame: int) -> Shown:
+    def _prepare(self, browser: Browser, request: Request, frame: int) -> Shown:
         width, height = (max(round(side * request.scale), 2) for side in (self._video.width, self._video.height))
-        picture = reader.picture(frame, (width, height))
+        picture = browser.picture(frame, (width, height))
         if request.brightness or request.contrast:
             picture = cv2.LUT(picture, tone_curve(request.brightness, request.contrast))
         image = QImage(width, height, QImage.Format.Format_RGB32)
         cv2.cvtColor(picture, cv2.COLOR_RGB2BGRA, np.frombuffer(image.bits(), np.uint8).reshape(height, width, 4))
-        analysis = request.analysis
-        trails = analysis.trails(frame) if analysis and frame < analysis.frames else None
-        return Shown(request, frame, image, trails)
+        return Shown(request, frame, image, self._trails(request.analysis, frame))
+
+    def _trails(self, analysis: Analysis | None, frame: int) -> Trails | None:
+        """Trails that the cache has lost are made again on another thread, so that the picture need not wait."""
+        if not analysis or frame >= analysis.frames:
+            return None
+        if analysis.has_trails_at_hand(frame):
+            return analysis.trails(frame)
+        if not self._fetching:
+            self._fetching = fetching = Thread(target=self._fetch, args=(analysis, frame), name="trails")
+            fetching.start()
+        return None
+
+    def _fetch(self, analysis: Analysis, frame: int) -> None:
+        def check(_: int) -> None:
+            if self._closed:
+                raise Cancelled("The video was closed.")
+
+        try:
+            analysis.fetch_trails(frame, check)
+        except (Cancelled, VideoError):
+            return  # and it is not tried again
+        with self._changed:
+            self._fetching, self._fetched = None, True
+            self._changed.notify()

@@ -42,17 +42,18 @@ class Playback(QObject):
             self._thread = FrameThread(video, lambda shown: self._arrived.emit(video, shown), self.failed.emit)
         self.change(playing=False, analysis=None)
 
-    def change(self, **changes: Any) -> None:
+    def change(self, *, scrubbing: bool = False, **changes: Any) -> None:
         """Change fields of the `Request`, staying at the same frame."""
-        self.request = replace(self.request, frame=self.wanted, **changes)
+        self.request = replace(self.request, frame=self.wanted, scrubbing=scrubbing, **changes)
         if self._thread:
             self._thread.ask(self.request)
         self.changed.emit()
 
-    def seek(self, frame: int) -> None:
+    def seek(self, frame: int, *, scrubbing: bool = False) -> None:
+        """While `scrubbing`, frames nearby are shown, each as itself, until this one has been decoded."""
         if self.video:
             self.wanted = min(max(int(frame), 0), self.video.frame_count - 1)
-            self.change()
+            self.change(scrubbing=scrubbing)
 
     def step(self, frames: int) -> None:
         self.play(False)
