@@ -52,7 +52,7 @@ class Timeline(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if video := self._session.video:
             share = (event.position().x() - MARGIN) / (self.width() - 2 * MARGIN)
-            self._session.playback.seek(video.frame_at(share * video.times[-1] + 0.5 / video.fps))
+            self._session.playback.seek(video.frame_at(share * video.times[-1] + 0.5 / video.fps), scrubbing=True)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._invalidate()
