@@ -110,7 +110,7 @@ def main(folder, count):
         blocks.append(wait_until(lambda began=began: time.perf_counter() > began + 1 and not session.busy))
         playback = session.playback
         decisions.append(
-            until_painted(window.commands["confirm"].trigger, lambda p=playback: p.shown and p.shown.trails)
+            until_painted(window.commands["confirm_video"].trigger, lambda p=playback: p.shown and p.shown.trails)
         )
     report("confirmed, and the next on screen", decisions)
     report("longest stall while reviewing", [max(blocks[2:])])

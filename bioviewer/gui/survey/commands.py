@@ -42,7 +42,9 @@ def commands(session: Session, table: VideoTable, window: QWidget) -> Menu:
             return survey.current is not None and survey.decisions[survey.current] == decision
 
         short = f"{name.title()}  {keys[0].replace('Return', '↵')}"
-        return Command(name, name.title(), lambda _: decide(decision), keys, icon, short, tip, may_decide, holds)
+        return Command(
+            f"{name}_video", name.title(), lambda _: decide(decision), keys, icon, short, tip, may_decide, holds
+        )
 
     def assign(split: Split) -> None:
         if listing := survey.listing:

@@ -14,7 +14,7 @@ from bioviewer.gui.widgets import button, row, text
 from bioviewer.survey.exports.request import counted
 from bioviewer.survey.reviewing import Shelf
 
-ROW_COMMANDS = ("confirm", "reject", "unsure", "undecide", None, "to_train", "to_test", None, "retry")
+ROW_COMMANDS = ("confirm_video", "reject_video", "unsure_video", "undecide", None, "to_train", "to_test", None, "retry")
 
 
 class SurveyPage(QWidget):

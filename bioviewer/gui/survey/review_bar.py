@@ -10,7 +10,7 @@ from bioviewer.gui.widgets import button, choice, row, text
 from bioviewer.survey.ranking import Ranking
 from bioviewer.survey.reviewing import Order
 
-DECIDING = ("unsure", "reject", "confirm")
+DECIDING = ("unsure_video", "reject_video", "confirm_video")
 
 
 class ReviewBar(QFrame):
