@@ -145,4 +145,5 @@ def _activity(analysis: Analysis, animal: Animal, measured_ticks: np.ndarray, me
         boxes[:, 2:] * scale,
         np.interp(ticks / RATE, times, animal.path) * scale,
         margins(boxes, (video.width, video.height)) * scale > EDGE,
+        np.interp(ticks / RATE, times, animal.locomotion),
     )

@@ -22,6 +22,8 @@ class Activity:
     """The box's complex centre, less the camera's motion."""
     is_whole: np.ndarray
     """Whether the box is clear of the picture's edge."""
+    locomotion: np.ndarray
+    """The detector's Λ."""
 
     def __len__(self) -> int:
         return len(self.signals)
@@ -32,7 +34,7 @@ class Activity:
 
     def between(self, first_tick: int, stop_tick: int) -> "Activity":
         rows = slice(max(first_tick - self.first_tick, 0), max(stop_tick - self.first_tick, 0))
-        cut = {name: getattr(self, name)[rows] for name in ("signals", "sizes", "path", "is_whole")}
+        cut = {name: getattr(self, name)[rows] for name in ("signals", "sizes", "path", "is_whole", "locomotion")}
         return replace(self, first_tick=self.first_tick + rows.start, **cut)
 
     @cached_property

@@ -3,20 +3,23 @@
 The detector sees only what moves, so someone who waves on the spot is two objects, one for each arm.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from bioviewer.boxes import interpolate
 from bioviewer.detection.candidates import Candidates
+from bioviewer.settings import Measure
 
 THINNEST = 0.022  # of the picture's mean side: anything thinner is a flickering outline
 THINNEST_AT_EDGE = 0.06
 SMALL_PART = 1 / 3  # of its host's area
 PART_GAP = 0.5  # of its host's length
-LIMB_GAP = 1.2  # of its host's reach
-STEADY = 0.7  # of its steps lead onwards
+TOUCHING = 0.1
+LIMB_GAP = 1.5  # of its host's reach
+ON_THE_SPOT = 0.28  # Λ
+SWINGING = 0.6  # lengths a second
 ROUNDS = 3
 IN_STEP = 0.4  # correlation
 LONGEST_ABSENCE = 0.3  # seconds
@@ -34,10 +37,12 @@ class Animal:
     """(frames, 4), around all its moving parts."""
     path: np.ndarray
     """The box's complex centre, less the camera's motion."""
+    locomotion: np.ndarray
+    """The detector's Λ: how steadily its points advance."""
 
     def between(self, first: int, last: int) -> "Animal":
         rows = slice(*np.searchsorted(self.frames, np.array([first, last + 1], self.frames.dtype)))
-        return replace(self, frames=self.frames[rows], boxes=self.boxes[rows], path=self.path[rows])
+        return Animal(self.tracks, self.frames[rows], self.boxes[rows], self.path[rows], self.locomotion[rows])
 
     def boxes_at(self, frames: np.ndarray) -> np.ndarray:
         """At rising frames, bridging any where it is lost."""
@@ -55,11 +60,12 @@ class Animal:
         return self.length + float(max(np.ptp(self.path.real), np.ptp(self.path.imag)))
 
     @property
-    def travels(self) -> bool:
-        """Whether it gets anywhere, and steadily: a track that swaps one arm for the other also gets somewhere."""
-        half = (len(self.path) + 1) // 2
-        drift = 2 * (self.path[-half:].mean() - self.path[:half].mean())
-        return bool(abs(drift) > self.reach / 2 and np.mean((np.diff(self.path) / drift).real > 0) > STEADY)
+    def is_on_the_spot(self) -> bool:
+        return bool(np.median(self.locomotion) < ON_THE_SPOT)
+
+    def swings(self, fps: float) -> bool:
+        """Whether it moves about as briskly as a limb does."""
+        return bool(np.abs(np.diff(self.path)).sum() * fps / len(self.path) > SWINGING * self.length)
 
 
 def find_animals(candidates: Candidates, camera_steps: np.ndarray, size: tuple[int, int], fps: float) -> list[Animal]:
@@ -67,10 +73,12 @@ def find_animals(candidates: Candidates, camera_steps: np.ndarray, size: tuple[i
     animals = []
     kept = ~np.broadcast_to(candidates.ignored, len(candidates))
     for track in candidates.track[candidates.track_starts].tolist():
-        rows = candidates.rows_of(track)
-        frames, boxes = candidates.frame[rows][kept[rows]], candidates.box[rows][kept[rows]]
+        span = candidates.rows_of(track)
+        rows = span.start + np.flatnonzero(kept[span])
+        frames, boxes = candidates.frame[rows], candidates.box[rows]
         if len(frames) and not _is_sliver(boxes, size):
-            animals.append(Animal([track], frames, boxes, _own_path(frames, boxes, camera_steps)))
+            locomotion = candidates.measures[rows, Measure.LOCOMOTION.column]
+            animals.append(Animal([track], frames, boxes, _own_path(frames, boxes, camera_steps), locomotion))
     # Later rounds join what the first has pieced together, such as two arms that were each lost at times.
     for _ in range(ROUNDS):
         animals = [_united(parts, camera_steps) for parts in _families(animals, fps)]
@@ -117,19 +125,26 @@ def _belongs(part: Animal, host: Animal, fps: float) -> bool:
         moment = max(part.frames[0], host.frames[0])
         if _gap(*(each.boxes[np.abs(each.frames - moment).argmin()] for each in (part, host))) <= 0:
             return True
-    areas = [np.median(each.boxes[:, 2:].prod(axis=1)) for each in (part, host)]
-    is_small = areas[0] < SMALL_PART * areas[1]
-    if is_small and len(own) and np.median(_gap(part.boxes[own], host.boxes[hosts])) < PART_GAP * host.length:
-        return True
-    # What is left is a limb of an animal on the spot: it never strays from the area that the host sweeps.
-    gaps = _gap(part.boxes, _around(host.boxes)) / host.reach
-    if host.travels or gaps.max() > LIMB_GAP + 0.5 or np.median(gaps) > LIMB_GAP:
+    area, host_area = (np.median(each.boxes[:, 2:].prod(axis=1)) for each in (part, host))
+    is_beside, is_brief = 2 * len(own) > len(part.frames), len(part.frames) < BRIEF * fps
+    if is_beside and len(host.tracks) == 1 and area < SMALL_PART * host_area:
+        gap = np.quantile(_gap(part.boxes[own], host.boxes[hosts]), 0.75) / host.length
+        if gap < (PART_GAP if host.is_on_the_spot else TOUCHING):
+            return True
+    if not host.is_on_the_spot or not (is_beside or is_brief):
         return False
-    return bool(is_small or len(own) < BRIEF * fps or gaps.min() <= 0 or _are_in_step(part.path[own], host.path[hosts]))
+    # A limb of an animal on the spot stays in the area that the rest sweeps, or swings with it close by.
+    gaps = _gap(part.boxes, _around(host.boxes)) / host.reach
+    if gaps.max() <= TOUCHING and (is_brief or part.is_on_the_spot):
+        return True
+    is_in_step = is_brief or _are_in_step(part.path[own], host.path[hosts])
+    return bool(gaps.max() < LIMB_GAP and part.swings(fps) and host.swings(fps) and is_in_step)
 
 
 def _are_in_step(first: np.ndarray, second: np.ndarray) -> bool:
     """Whether two paths move alike, or as each other's mirror image."""
+    if len(first) < 3:
+        return False
     a, b = (np.diff(path) - np.diff(path).mean() for path in (first, second))
     return bool(abs(a.real @ b.real) + abs(a.imag @ b.imag) > IN_STEP * np.linalg.norm(a) * np.linalg.norm(b))
 
@@ -148,11 +163,13 @@ def _around(boxes: np.ndarray) -> np.ndarray:
 def _united(parts: list[Animal], camera_steps: np.ndarray) -> Animal:
     if len(parts) == 1:
         return parts[0]
-    frames, rows = np.unique(np.concatenate([part.frames for part in parts]), return_inverse=True)
+    every = np.concatenate([part.frames for part in parts])
+    frames, largest, rows = np.unique(every, return_index=True, return_inverse=True)
     boxes = np.concatenate([part.boxes for part in parts])
     low, high = np.full((len(frames), 2), np.inf, np.float32), np.full((len(frames), 2), -np.inf, np.float32)
     np.minimum.at(low, rows, boxes[:, :2])
     np.maximum.at(high, rows, boxes[:, :2] + boxes[:, 2:])
     boxes = np.hstack([low, high - low])
     tracks = [track for part in parts for track in part.tracks]
-    return Animal(tracks, frames, boxes, _own_path(frames, boxes, camera_steps))
+    locomotion = np.concatenate([part.locomotion for part in parts])[largest]
+    return Animal(tracks, frames, boxes, _own_path(frames, boxes, camera_steps), locomotion)

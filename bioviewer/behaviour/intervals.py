@@ -6,7 +6,8 @@ import numpy as np
 from scipy import ndimage
 
 from bioviewer.behaviour.activity import Activity
-from bioviewer.behaviour.gait import cycle
+from bioviewer.behaviour.gait import cycle, speed
+from bioviewer.behaviour.profile import profile
 from bioviewer.behaviour.swarm import RATE
 from bioviewer.runs import split_at_gaps
 
@@ -20,6 +21,8 @@ SLOWEST = (2.0, 8.0)  # pixels a second: the bounds on that
 NOISE = 0.15  # of the usual speed of the parts
 PENALTY = 85.0  # for a cut, in log likelihood
 BEAM = 60
+LEAST_TRAVEL = 0.2  # body lengths a second
+ALIKE = 0.45  # the distance between two profiles
 FARTHEST_RETURN = 0.6  # body lengths
 
 
@@ -29,17 +32,18 @@ def cut_intervals(activity: Activity, shot_ticks: np.ndarray) -> list[Activity]:
     ticks = activity.first_tick + np.flatnonzero(_is_active(activity.signals))
     for run in split_at_gaps(ticks, ticks + np.searchsorted(shot_ticks, ticks, side="right")):
         if len(run) >= SHORTEST:
-            bounds = run[0] + _change_points(activity.between(run[0], run[-1] + 1))
-            intervals += [activity.between(*span) for span in pairwise(_keep_cycles_whole(activity, bounds.tolist()))]
+            changes = run[0] + _change_points(activity.between(run[0], run[-1] + 1))
+            bounds = _parting_the_unlike(activity, _keep_cycles_whole(activity, changes.tolist()))
+            intervals += [activity.between(*span) for span in pairwise(bounds)]
     return intervals
 
 
 def _is_active(signals: np.ndarray) -> np.ndarray:
-    unrest, speed = (np.linalg.norm(signals[name], axis=1) for name in ("unrest", "velocity"))
-    motion = np.hypot(unrest, speed)
+    unrest, pace = (np.linalg.norm(signals[name], axis=1) for name in ("unrest", "velocity"))
+    motion = np.hypot(unrest, pace)
     # Just after an animal stops, the detector holds on to it, and to the flow's jitter on it.
     slowest = np.clip(STOPPED * ndimage.maximum_filter1d(motion, 4 * RATE), *SLOWEST)
-    moves = (signals["area"] > 0) & (unrest > LEAST_ARTICULATION * speed) & (motion > slowest)
+    moves = (signals["area"] > 0) & (unrest > LEAST_ARTICULATION * pace) & (motion > slowest)
     return ndimage.binary_closing(np.pad(moves, PAUSE), np.ones(PAUSE))[PAUSE:-PAUSE]
 
 
@@ -93,3 +97,14 @@ def _is_undone(first: Activity, second: Activity) -> bool:
     )
     farthest = max(abs((each.path[-1] - each.path[0]).real) / each.sizes.max() for each in (first, second))
     return bool(farthest < FARTHEST_RETURN and np.linalg.norm(out + back) < np.linalg.norm([out, back], axis=1).mean())
+
+
+def _parting_the_unlike(activity: Activity, bounds: list[int]) -> list[int]:
+    """Without the cuts between stretches of one behaviour, such as where an animal comes nearer."""
+    if len(bounds) == 2:
+        return bounds
+    parts = [activity.between(*span) for span in pairwise(bounds)]
+    distances = np.linalg.norm(np.diff([profile(part) for part in parts], axis=0), axis=1)
+    headings = np.array([part.weights @ part.signals["velocity"] * (speed(part) > LEAST_TRAVEL) for part in parts])
+    is_kept = (distances > ALIKE) | (np.vecdot(headings[:-1], headings[1:]) < 0)
+    return np.array(bounds)[np.pad(is_kept, 1, constant_values=True)].tolist()

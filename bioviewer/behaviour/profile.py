@@ -11,6 +11,7 @@ from bioviewer.behaviour.gait import cycle, likenesses, rhythm, speed
 from bioviewer.behaviour.swarm import RATE
 
 SLOW, FAST = 0.5, 5.0  # body lengths a second: between these, speeds compare by their ratio
+ADVANCING = (0.1, 0.25)  # Λ: under the first, a shifting box is not believed
 WEIGHTS = {
     "modes": 0.7,
     "speed": 1.5,
@@ -32,7 +33,7 @@ def traits(activity: Activity) -> dict[str, np.ndarray]:
     velocity = weights @ signals["velocity"]
     # Less than half a length along the ground, or a whole one up or down, is a change of posture and not travel.
     lengths = pace * len(activity) / RATE * np.hypot(*velocity * (1, 0.4)) / (np.hypot(*velocity) + 1e-9)
-    travelling = np.clip(2 * lengths - 1, 0, 1)
+    travelling = np.clip(2 * lengths - 1, 0, 1) * np.interp(weights @ activity.locomotion, ADVANCING, (0, 1))
     travel = travelling * velocity
     sway, strain = signals["velocity"] - travel, signals["strain"]
     rest = np.maximum(signals["unrest"] ** 2 - strain[:, :2] ** 2 - strain[:, 2:] ** 2, 0)

@@ -1,6 +1,6 @@
 """Hierarchical clustering by Ward's rule, with each interval weighing as much as it can be trusted.
 
-A brief, odd interval is then cheap to absorb, and does not take a cluster from a real behaviour.
+An odd interval that never recurs is then cheap to absorb, and does not take a cluster from a real behaviour.
 """
 
 from dataclasses import dataclass
@@ -8,6 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 MOST_SUGGESTED = 20
+NEIGHBOUR = 2
+LONELY = 2.0  # times the usual distance to that neighbour
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,7 @@ class Tree:
 
 def grow_tree(points: np.ndarray, weights: np.ndarray) -> Tree:
     """Follows chains of nearest neighbours, which needs no table of all distances."""
+    weights = weights * _company(points)
     centres, masses, leaves = points.astype(float), weights.astype(float), np.arange(len(points))
     norms, heights = np.vecdot(centres, centres), np.zeros(len(points))
     merges, costs = [], []
@@ -63,3 +66,13 @@ def grow_tree(points: np.ndarray, weights: np.ndarray) -> Tree:
         chain = [gone if link == count - 1 else link for link in chain[:-2]]
     order = np.argsort(costs, kind="stable")
     return Tree(weights, np.array(merges, int).reshape(-1, 2)[order], np.array(costs)[order])
+
+
+def _company(points: np.ndarray) -> np.ndarray:
+    """Near 1 for a point with others close by, and falling with the square of its distance from them."""
+    from sklearn.neighbors import NearestNeighbors
+
+    if len(points) <= NEIGHBOUR:
+        return np.ones(len(points))
+    distances = NearestNeighbors(n_neighbors=NEIGHBOUR, algorithm="brute").fit(points).kneighbors()[0][:, -1]
+    return 1 / (1 + (distances / (LONELY * distances.mean() + 1e-9)) ** 2)
