@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bioviewer import Cancelled, Settings, analyse, open_video
-from bioviewer.analysis import chunks
+from bioviewer.analysis import assembly, chunks
 from bioviewer.analysis.methods import METHODS
 from bioviewer.video.writing import write_image, write_video
 
@@ -74,6 +74,17 @@ def test_a_damaged_cache_is_computed_again(walk_file, cold_cache):
     for entry in cold_cache.rglob("*.npz"):
         entry.unlink()
     assert np.array_equal(second.trails(10).own, trails)
+
+
+def test_a_long_video_reopens_in_one_piece(walk_file, cold_cache, monkeypatch):
+    monkeypatch.setattr(assembly, "MANY_CHUNKS", 2)
+    first = analyse(walk_file)
+    assert not np.array_equal(analyse(walk_file, Settings(window=0.5)).candidates.measures, first.candidates.measures)
+    monkeypatch.delattr(assembly.Stitcher, "add")
+    second = analyse(walk_file, ignored=np.array([[0, 0, 640, 360]]))
+    assert_same(first, second)
+    assert np.array_equal(second.trails(80).track, first.trails(80).track) and second.finished
+    assert second.candidates.ignored.all() and not analyse(walk_file).candidates.ignored.any()
 
 
 def test_results_come_early_and_tracks_keep_their_numbers(walk_file):

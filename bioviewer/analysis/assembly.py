@@ -9,6 +9,7 @@ from bioviewer.analysis.result import Analysis
 from bioviewer.analysis.stitching import Stitcher
 from bioviewer.analysis.trails import TrailSource
 from bioviewer.detection.candidates import Candidates
+from bioviewer.detection.suggestions import suggest_camera_motion
 from bioviewer.settings import Stage
 
 MANY_CHUNKS = 20  # Fewer are stitched and measured again in a moment.
@@ -77,6 +78,8 @@ class Assembly:
         job, tracks_of_objects = self._jobs[0], [dict[int, int]() for _ in range(chunks)]
         for number, identity, track in whole.tracks.tolist():
             tracks_of_objects[number][identity] = track
+        # Only the default method measures all three kinds of camera motion.
+        is_known = chunks == len(self._jobs) and job.settings.method == "default"
         return Analysis(
             job.video,
             job.settings,
@@ -85,6 +88,7 @@ class Assembly:
             incomplete=bool(job.video.incomplete or whole.damaged),
             cuts=whole.cuts,
             windows=whole.windows,
+            suggested_camera_motion=suggest_camera_motion(whole.camera_steps, job.video) if is_known else None,
             camera_steps=whole.camera_steps,
             _trails=self._trails,
             _tracks_of_objects=tracks_of_objects,

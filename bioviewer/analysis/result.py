@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from bioviewer.analysis.jobs import ChunkJob
 from bioviewer.analysis.trails import Trace, Trails, TrailSource
 from bioviewer.detection.candidates import Candidates
 from bioviewer.detection.scores import Scores, score
-from bioviewer.detection.suggestions import suggest_camera_motion, suggest_category
+from bioviewer.detection.suggestions import suggest_category
 from bioviewer.errors import SettingsError
 from bioviewer.motion.camera import accumulate
 from bioviewer.settings import MethodSettings
@@ -34,6 +33,7 @@ class Analysis:
     """Frames that start a new shot."""
     windows: np.ndarray
     """Frames that start one of the report's adaptive windows."""
+    suggested_camera_motion: CameraMotion | None
     camera_steps: np.ndarray = field(repr=False)
     _trails: TrailSource = field(repr=False)
     _tracks_of_objects: list[dict[int, int]] = field(repr=False)
@@ -81,19 +81,13 @@ class Analysis:
         """(frames, 2) complex a, b that put each frame's point z where frame `first` saw it: a·z + b."""
         return accumulate(self.camera_steps[first : stop - 1])
 
-    @cached_property
-    def suggested_camera_motion(self) -> CameraMotion | None:
-        """Only the default method measures all three kinds."""
-        is_known = self.finished and self.settings.method == "default"
-        return suggest_camera_motion(self.camera_steps, self.video) if is_known else None
-
     def suggested_category(self, track: int, scores: Scores | None = None) -> Category | None:
         return suggest_category(scores or self.scores(), self.candidates.rows_of(track))
 
     def summary(self, scores: Scores) -> str:
         """The result in a few words; it never calls unread or unreadable footage empty."""
-        count = len(np.unique(self.candidates.track[scores.detected]))
-        seconds = len(np.unique(self.candidates.frame[scores.detected])) / self.video.fps
+        count = int(np.count_nonzero(np.bincount(self.candidates.track[scores.detected])))
+        seconds = np.count_nonzero(np.bincount(self.candidates.frame[scores.detected])) / self.video.fps
         found = f"{count} object{'s' * (count != 1)} detected, for {seconds:.1f} s"
         if not self.finished:
             return f"{found if count else 'no detections'} in the first {self.frames} frames"
