@@ -45,7 +45,7 @@ def test_a_rotated_cvat_box_becomes_the_box_around_it(read):
 
 
 def test_mot_counts_from_1_unless_it_has_a_frame_0(read):
-    assert boxes_of(read("1,4,11,21,5,6,1,1,1").labels).tolist() == [[0, 4, 10, 20, 5, 6]]
+    assert boxes_of(read("frame,id,left,top,w,h\n1,4,11,21,5,6").labels).tolist() == [[0, 4, 10, 20, 5, 6]]
     labels, remarks = read("0,4,11,21,5,6,1,1,1\n1,4,11,21,5,6,1,1,1")
     assert boxes_of(labels)[:, :4].tolist() == [[0, 4, 11, 21], [1, 4, 11, 21]] and "frame 0" in remarks[0]
 
@@ -73,6 +73,8 @@ def test_classes_are_mapped_and_their_names_kept(read, tmp_path):
     assert (labels.video.width, labels.video.frames, labels.video.fps) == (64, 9, 10)
     with pytest.raises(LabelError, match="no class called “dear”"):
         import_labels(tmp_path, classes={"dear": None})
+    with pytest.raises(LabelError, match="no category called plant"):
+        import_labels(tmp_path, classes={"sign": "plant"})
 
 
 def test_two_boxes_of_one_id_in_one_frame_are_both_kept(read):
@@ -112,6 +114,13 @@ def test_viame_takes_the_best_class_and_places_frames_of_a_lower_rate_by_time(re
     assert labels.tracks[0].keyframes[0].box == (10, 10, 20, 30) and "Skipped (kp) entries: 3." in remarks
 
 
+@pytest.mark.parametrize("separator", ",;\t")
+def test_viames_comments_do_not_decide_the_separator(read, separator):
+    text = "# 1: Detection or Track-id,2: Video\n# metadata,fps: 12.5\n4,a b.png,3,1,2,5,8,1,-1,sea cod,1\n"
+    labels = read(text.replace(",", separator)).labels
+    assert boxes_of(labels).tolist() == [[3, 4, 1, 2, 4, 6]] and labels.video.fps == 12.5
+
+
 def test_a_grey_mask_has_one_object_and_a_palettes_255_is_void(tmp_path):
     ids = np.zeros((8, 10), np.uint8)
     ids[2:5, 3:9] = 255
@@ -146,6 +155,9 @@ def test_a_table_reads_the_same_however_it_was_saved(read, saved):
         (CLEAN.replace("2.5", '"2,500"'), "line 3: the comma"),
         (CLEAN.replace("2.5", "2,5"), "line 3: it has 8 cells"),
         (CLEAN.replace("1.5", "nan"), "line 2"),
+        ("Deer\n1,1,n/a,1,5,5\n2,1,1,1,5,5", "line 2: “n/a” is not a number"),
+        ("video," + CLEAN.replace("\n", "\na,", 2) + "Total,,,4", "line 4: a number is missing"),
+        ("frame,id,x1,y1,x2,y2\n1,1,5,5,9,9", "line 1: these are neither MOT's columns"),
         (CLEAN.encode("cp1252"), "UTF-8"),
         ("video,frame,x,y,width,height\na,1,1,1,1,1\nb,1,1,1,1,1", "2 videos"),
         ('{"detection_categories": {}}', "does not read"),

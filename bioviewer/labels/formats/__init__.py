@@ -47,7 +47,7 @@ _COCO = ALL_OF_TRACKS | Part.MASKS | Part.CAMERA | Part.CHECKED
 _IMAGES = Part.CATEGORIES | Part.CHECKED
 FORMATS = {
     "csv": Format("CSV", ".csv", table.write, table.read, ALL_OF_TRACKS | Part.CAMERA | Part.CHECKED, table.remarks),
-    "cvat": Format("CVAT for video", ".xml", cvat.write, cvat_reading.read, ALL_OF_TRACKS),
+    "cvat": Format("CVAT for video", ".xml", cvat.write, cvat_reading.read, ALL_OF_TRACKS, cvat.remarks),
     "mot": Format("MOT", "", mot.write, mot.read, _MOT, mot.remarks),
     "coco": Format("COCO", ".json", coco.write, coco_reading.read, _COCO, coco.remarks, True),
     "yolo": Format("YOLO", "", yolo.write, yolo.read, _IMAGES, yolo.remarks, True),
@@ -60,7 +60,7 @@ FORMATS = {
 }
 # In the order in which a file's text is tried.
 _RECOGNISERS = {"bioviewer": own, "megadetector": megadetector, "coco": coco, "cvat": cvat, "csv": table}
-_RECOGNISERS |= {"viame": viame, "yolo": yolo, "mot": mot}
+_RECOGNISERS |= {"yolo": yolo, "mot": mot, "viame": viame}
 
 
 def export_labels(
@@ -150,6 +150,8 @@ def recognise(path: Path) -> str:
     else:
         name = _format_of(read_bytes(path, LabelError))
     if not name:
+        if path.is_file() and not path.stat().st_size:
+            raise LabelError(f"{path.name} is empty.")
         advice = "unpack it first" if path.suffix.lower() == ".zip" else "if it is one, name its format with --from"
         raise LabelError(f"{path.name} is not in a label format that bioviewer recognises; {advice}.")
     return name

@@ -66,5 +66,9 @@ def _text(text: str) -> str:
     return escape(re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "\ufffd", text), {"\r": "&#13;"})
 
 
+def remarks(export: Export) -> list[str]:
+    return ["Without the video, the file gives its size as 1×1 and ends with the last box."] * (not export.has_size)
+
+
 def recognises(head: str) -> bool:
     return head.lstrip().startswith("<") and "<annotations" in head

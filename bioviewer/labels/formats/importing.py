@@ -99,6 +99,8 @@ def _is_copy(track: Track, other: Track | None) -> bool:
 
 def _categories(reading: Reading, classes: Classes, remarks: list[str]) -> Classes:
     names = reading.classes
+    if wrong := [category for category in classes.values() if category is not None and category not in CATEGORIES]:
+        raise LabelError(f"There is no category called {wrong[0]}; choose from {', '.join(CATEGORIES)}.")
     if unknown := [name for name in classes if name not in names and name != "*"]:
         known = ", ".join(f"“{name}”" for name in list(names)[:20])
         raise LabelError(f"{reading.source.name} has no class called “{unknown[0]}”; it has {known or 'none'}.")

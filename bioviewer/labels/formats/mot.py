@@ -11,7 +11,7 @@ from bioviewer.labels.formats.export import NUMBERS, Export
 from bioviewer.labels.formats.folders import replacing_folder
 from bioviewer.labels.formats.losses import about_images, counted
 from bioviewer.labels.formats.reading import Reading
-from bioviewer.labels.formats.sheets import Sheet, find_start, is_number, read_text
+from bioviewer.labels.formats.sheets import BareSheet, column_key, find_start, is_number, read_text
 from bioviewer.vocabulary import Category
 
 PLACES = ("gt/gt.txt", "gt.txt", "det/det.txt")
@@ -74,15 +74,14 @@ def read(path: Path, reading: Reading) -> None:
         path = file
     _read_seqinfo(path, reading)
     names = read_text(labels).splitlines() if (labels := path.with_name("labels.txt")).is_file() else []
-    sheet, rows = Sheet(path, _is_row, "frame, id, left, top, width and height as numbers"), []
+    sheet, rows = BareSheet(path, _is_row, "frame, id, left, top, width and height as numbers"), []
+    _check_header(sheet)
     for cells in sheet.rows():
-        if cells[0].startswith("#"):
-            continue
         if not 6 <= len(cells) <= 10:
             raise sheet.error(f"it has {len(cells)} values, not 6 to 10")
         numbers = [sheet.number(cell) for cell in cells[2:]]
         rows.append((sheet.whole(cells[0]), sheet.whole(cells[1]), numbers))
-    reading.skipped["lines above the first box"] += sum(not cells[0].startswith("#") for cells in sheet.above)
+    reading.skipped["lines above the first box"] += sheet.titles
     base = 0 if any(frame == 0 for frame, _, _ in rows) else 1
     if not base:
         reading.remarks.append("The file has a frame 0, against MOT's rule, so frames and pixels were counted from 0.")
@@ -97,6 +96,13 @@ def read(path: Path, reading: Reading) -> None:
         reading.add(
             frame - base, None if identity < 0 else identity, (x - base, y - base, width, height), name, attributes
         )
+
+
+def _check_header(sheet: BareSheet) -> None:
+    """Any table of numbers looks like MOT, unless its header tells otherwise."""
+    keys = [column_key(cell) for cell in sheet.above[-1]] if sheet.above else []
+    if len(keys) >= 6 and not (keys[0].startswith("f") and "w" in keys[4] and "h" in keys[5]):
+        raise sheet.error("these are neither MOT's columns, nor do they include frame, x, y, width and height")
 
 
 def _read_seqinfo(path: Path, reading: Reading) -> None:

@@ -49,11 +49,15 @@ def unguarded(cell: str) -> str:
 
 def find_start(text: str, is_first: IsFirst) -> tuple[str, int] | None:
     """The separator that makes a line pass for a table's first, and how many lines lie above that one."""
-    for above, line in enumerate(islice(io.StringIO(text[:HEAD], newline=""), MOST_LINES_ABOVE)):
+    for above, line in enumerate(_first_lines(text)):
         for separator in SEPARATORS:
             if is_first(_cells(line, separator)):
                 return separator, above
     return None
+
+
+def _first_lines(text: str) -> list[str]:
+    return list(islice(io.StringIO(text[:HEAD], newline=""), MOST_LINES_ABOVE))
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -73,12 +77,15 @@ class Sheet:
 
     def __init__(self, path: Path, is_first: IsFirst, wanted: str) -> None:
         self.path, text = path, read_text(path)
-        if not (start := find_start(text, is_first)) and text.strip():
+        if not (start := self._find_start(text, is_first)) and text.strip():
             raise LabelError(f"{path.name} has no line with {wanted}.")
         self._separator, self.line = start or (",", 0)
         self._lines = io.StringIO(text, newline="")
         self.above = [cells for line in islice(self._lines, self.line) if (cells := _cells(line, self._separator))]
         """The rows before the table."""
+
+    def _find_start(self, text: str, is_first: IsFirst) -> tuple[str, int] | None:
+        return find_start(text, is_first)
 
     def rows(self) -> Iterator[list[str]]:
         """Each row that is not empty, without the spaces around its cells or the empty cells at its end."""
@@ -110,7 +117,7 @@ class Sheet:
             value = float(cell)
         except ValueError:
             if not is_number(cell):
-                raise self.error(f"“{cell[:40]}” is not a number") from None
+                raise self.error(f"“{cell[:40]}” is not a number" if cell else "a number is missing") from None
             if self._separator != ";" and re.fullmatch(r"\D?[1-9]\d{0,2},\d{3}", cell):
                 raise self.error(
                     f"the comma in “{cell}” could mark decimals or thousands; use a point or none"
@@ -134,3 +141,27 @@ class Sheet:
     def error(self, problem: str) -> LabelError:
         """About the row that was read last."""
         return LabelError(f"{self.path.name}, line {self.line}: {problem}.")
+
+
+class BareSheet(Sheet):
+    """A table without a header. `is_first` knows a sound row; lines that start with # are comments."""
+
+    def _find_start(self, text: str, is_first: IsFirst) -> tuple[str, int] | None:
+        lines = _first_lines(text)
+        if not (start := find_start(text, is_first)):
+            return (",", len(lines)) if all(line.strip(' "\r\n')[:1] in "#" for line in lines) else None
+        # A first row with a fault in it must be reported, not taken for a title.
+        rows = (_cells(line, start[0]) for line in lines)
+        return start[0], next(n for n, cells in enumerate(rows) if n == start[1] or _has_numbers(cells))
+
+    def rows(self) -> Iterator[list[str]]:
+        return (cells for cells in super().rows() if not cells[0].startswith("#"))
+
+    @property
+    def titles(self) -> int:
+        """How many lines above the table are not comments."""
+        return sum(not cells[0].startswith("#") for cells in self.above)
+
+
+def _has_numbers(cells: list[str]) -> bool:
+    return sum(map(is_number, cells)) >= max(len(cells) / 2, 3) and not cells[0].startswith("#")

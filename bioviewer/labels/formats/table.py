@@ -43,26 +43,26 @@ def recognises(head: str) -> bool:
 
 def read(path: Path, reading: Reading) -> None:
     sheet = Sheet(path, IS_HEADER, "the columns frame, x, y, width and height")
-    records = [(sheet.line, record) for record in sheet.records()]
-    video = _choose_video(Counter(record.get("video", "") for _, record in records), reading)
+    records = [(sheet.line, sheet.whole(record["frame"]), record) for record in sheet.records()]
+    video = _choose_video(Counter(record.get("video", "") for *_, record in records), reading)
     reading.name = unguarded(video)
-    for sheet.line, record in records:
+    for sheet.line, frame, record in records:
         if record.get("video", "") != video:
             reading.skipped["rows of other videos"] += 1
         elif sheet.flag(record.get("detected", "")) is False:
             reading.skipped["detections below their threshold"] += 1
         else:
-            _add(record, sheet, reading)
+            _add(frame, record, sheet, reading)
     if records:
         reading.set_camera_motion(
-            next((r.get("cameramotion") for _, r in records if r.get("video", "") == video), None)
+            next((r.get("cameramotion") for *_, r in records if r.get("video", "") == video), None)
         )
-        if unread := [key for key in records[0][1] if key not in KNOWN]:
+        if unread := [key for key in records[0][2] if key not in KNOWN]:
             reading.remarks.append(f"Skipped columns: {', '.join(unread)}.")
 
 
-def _add(record: dict[str, str], sheet: Sheet, reading: Reading) -> None:
-    get, frame = record.get, sheet.whole(record["frame"])
+def _add(frame: int, record: dict[str, str], sheet: Sheet, reading: Reading) -> None:
+    get = record.get
     x, y, width, height = (sheet.number(record[key]) for key in BOX)
     attributes: dict[str, object] = {key: sheet.flag(get(key, "")) for key in ("keyframe", "occluded", "continues")}
     attributes["origin"] = get("origin", "").lower()

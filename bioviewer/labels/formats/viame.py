@@ -8,7 +8,7 @@ from bioviewer.files import spreadsheet_text, write_csv
 from bioviewer.labels.formats import pixels
 from bioviewer.labels.formats.export import Export, details_of
 from bioviewer.labels.formats.reading import Reading
-from bioviewer.labels.formats.sheets import Sheet, find_start, is_number, unguarded
+from bioviewer.labels.formats.sheets import BareSheet, find_start, is_number, unguarded
 
 HEADER = ["# 1: Detection or Track-id", "2: Video or Image Identifier", "3: Unique Frame Identifier"]
 HEADER += ["4-7: Img-bbox(TL_x", "TL_y", "BR_x", "BR_y)", "8: Detection or Length Confidence"]
@@ -40,31 +40,22 @@ def _is_row(cells: list[str]) -> bool:
     return len(cells) >= 7 and all(map(is_number, [cells[0], *cells[2:9]]))
 
 
-def _is_start(cells: list[str]) -> bool:
-    return _is_row(cells) or (len(cells) > 1 and cells[0].lower().startswith(("# metadata", "# 1: det")))
-
-
 def recognises(head: str) -> bool:
-    return bool(find_start(head, lambda cells: _is_start(cells) and not all(map(is_number, cells))))
+    return head.startswith(HEADER[0]) or bool(find_start(head, _is_row))
 
 
 def read(path: Path, reading: Reading) -> None:
-    sheet = Sheet(path, _is_start, "an id, a name, a frame and a box's four corners")
-    reading.skipped["lines above the first box"] += sum(not cells[0].startswith("#") for cells in sheet.above)
-    rows = []
-    for cells in sheet.rows():
-        if not cells[0].startswith("#"):
-            rows.append((sheet.line, cells))
-        elif rate := re.search(r"fps: *([0-9]+([.,][0-9]+)?)", " ".join(cells), re.IGNORECASE):
-            reading.fps = sheet.number(rate[1].replace(",", "."))
+    sheet = BareSheet(path, _is_row, "an id, a name, a frame and a box's four corners")
+    reading.skipped["lines above the first box"] += sheet.titles
+    if rate := re.search(r"fps: *([0-9]{1,9}(\.[0-9]+)?)", str(sheet.above), re.IGNORECASE):
+        reading.fps = float(rate[1])
+    rows = [(sheet.line, cells) for cells in sheet.rows()]
     # DIVE numbers the frames of its own rate, which can be lower than the video's.
     video, fps = reading.video, reading.fps
     is_resampled = bool(video and fps and video.frame_count > 1 and abs(fps / video.fps - 1) > SAME_RATE)
-    present = (
-        {(cells[0], sheet.whole(cells[2])) for sheet.line, cells in rows if len(cells) > 2} if is_resampled else set()
-    )
     if is_resampled:
         reading.remarks.append(f"The file counts {fps:g} frames a second, so its frames were placed by their time.")
+        present = {(cells[0], sheet.whole(cells[2])) for sheet.line, cells in rows if len(cells) > 2}
     for sheet.line, cells in rows:
         if len(cells) < 7:
             raise sheet.error(f"it has {len(cells)} values, but a box takes at least 7")
@@ -84,7 +75,7 @@ def read(path: Path, reading: Reading) -> None:
         )
 
 
-def _read_tail(cells: list[str], sheet: Sheet, reading: Reading) -> tuple[str, dict[str, str], list[list[float]]]:
+def _read_tail(cells: list[str], sheet: BareSheet, reading: Reading) -> tuple[str, dict[str, str], list[list[float]]]:
     """The best class of the name and score pairs, then the attributes and polygons."""
     scores, attributes, outlines, rest = {}, {}, [], iter(cells)
     for cell in rest:

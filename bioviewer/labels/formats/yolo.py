@@ -12,7 +12,7 @@ from bioviewer.labels.formats.export import NUMBERS, Export
 from bioviewer.labels.formats.folders import replacing_folder
 from bioviewer.labels.formats.losses import about_images, counted
 from bioviewer.labels.formats.reading import Reading
-from bioviewer.labels.formats.sheets import Sheet, find_start, is_number, read_text
+from bioviewer.labels.formats.sheets import BareSheet, find_start, is_number, read_text
 from bioviewer.vocabulary import Category
 
 NOT_LABELS = {"classes", "labels", "train", "val", "valid", "test"}
@@ -84,8 +84,8 @@ def read(path: Path, reading: Reading) -> None:
             raise LabelError(f"{file.name} gives boxes in shares of a frame; give its size with --video or --size.")
         size = reading.size or size
         reading.checked.add(frame)
-        sheet = Sheet(file, _is_row, "a class and four numbers")
-        reading.skipped["lines above the first box"] += len(sheet.above)
+        sheet = BareSheet(file, _is_row, "a class and four numbers")
+        reading.skipped["lines above the first box"] += sheet.titles
         for cells in sheet.rows():
             _add(cells, sheet, frame, np.array(size), names, has_keypoints, reading)
     if not reading.size and len(sizes := {_image_size(file.resolve()) for file in files}) == 1:
@@ -94,7 +94,7 @@ def read(path: Path, reading: Reading) -> None:
 
 def _add(
     cells: list[str],
-    sheet: Sheet,
+    sheet: BareSheet,
     frame: int,
     size: np.ndarray,
     names: dict[str, str],
