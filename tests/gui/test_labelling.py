@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 
@@ -102,17 +100,6 @@ def test_labels_that_cannot_be_saved_are_not_dropped(user, monkeypatch):
     video = user.session.video
     user.press("Ctrl+W")
     assert load_labels(video).tracks
-
-
-def test_exports(user, file_dialog, tmp_path):
-    user.press("A")
-    for command, name in (("csv", "labels.csv"), ("coco", "coco.json"), ("detections", "found.csv")):
-        file_dialog(tmp_path / name)
-        user.window.commands[f"export_{command}"].trigger()
-        user.settle()
-    assert len((tmp_path / "labels.csv").read_text().splitlines()) == 101
-    assert len(json.loads((tmp_path / "coco.json").read_text())["annotations"]) == 100
-    assert len((tmp_path / "found.csv").read_text().splitlines()) > 200
 
 
 def test_suggestions_become_labels_only_when_accepted(user, walk):

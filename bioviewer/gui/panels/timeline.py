@@ -41,7 +41,7 @@ class Timeline(QWidget):
         session.display.changed.connect(self._invalidate)
         session.playback.frame_shown.connect(self.update)
 
-    def x_of(self, frames: np.ndarray | int) -> np.ndarray:
+    def x_of(self, frames: np.ndarray | slice | int) -> np.ndarray:
         video = self._session.video
         assert video
         return MARGIN + video.times[frames] / max(video.times[-1], 1e-9) * (self.width() - 2 * MARGIN)
@@ -102,7 +102,7 @@ class Timeline(QWidget):
         np.maximum.at(best, detections.analysis.candidates.frame, detections.scores.score)
         # Each column shows the best of its frames, so that a short visit in a long video stays visible.
         columns = np.arange(MARGIN, self.width() - MARGIN)
-        firsts = np.searchsorted(self.x_of(np.arange(video.frame_count)), columns + 1e-6, side="right") - 1
+        firsts = np.searchsorted(self.x_of(slice(None)), columns + 1e-6, side="right") - 1
         peaks = np.maximum.reduceat(best, firsts)
         detected = peaks >= detections.settings.detection_tau
         for chosen, colour in (
@@ -120,8 +120,9 @@ class Timeline(QWidget):
             theme.current(),
         )
         for frames, colour in ((analysis.windows, theme.DOUBT), (analysis.cuts, colours.text)) if analysis else ():
-            for x in np.unique(self.x_of(frames).round()).tolist():
-                painter.fillRect(QRectF(x, SCORES[0], 1, SCORES[1]), QColor(colour))
+            paint = QColor(colour)
+            for x in np.unique(self.x_of(frames).round().astype(int)).tolist():
+                painter.fillRect(x, SCORES[0], 1, SCORES[1], paint)
         for span in labels.checked if labels else ():
             left, right = self.x_of(np.array(span)).tolist()
             painter.fillRect(
