@@ -56,7 +56,10 @@ def discover_behaviours(
 
     def work(video: Video | Path | str, advance: Progress) -> tuple[Analysis, list[Subject]] | VideoError:
         try:
-            analysis = analyse(video, cache=cache, on_progress=lambda share: advance(detecting * share), cancel=stop)
+            # Whatever method the project has chosen, since the constants here suit these trajectories alone.
+            analysis = analyse(
+                video, Settings(), cache=cache, on_progress=lambda share: advance(detecting * share), cancel=stop
+            )
             return analysis, _subjects(analysis, names, lambda done: advance(detecting + (1 - detecting) * done), stop)
         except VideoError as error:
             return error

@@ -35,11 +35,11 @@ def observe(job: ChunkJob, objects_of: dict[int, list[int]], reached: Callable[[
     """`objects_of` gives the chunk's objects for each animal's track."""
     key = [job.key(), sorted(objects_of.items()), VERSION]
     if (observed := job.cache.load(Observed, key)) is None:
-        job.cache.store(observed := _measure(job, objects_of, reached), key)
+        job.cache.store(observed := measure(job, objects_of, reached), key)
     return observed
 
 
-def _measure(job: ChunkJob, objects_of: dict[int, list[int]], reached: Callable[[int], None]) -> Observed:
+def measure(job: ChunkJob, objects_of: dict[int, list[int]], reached: Callable[[int], None]) -> Observed:
     tracking, times = job.tracked(reached).record, job.video.times
     first, stop = tick_at(times[[job.chunk.start, min(job.chunk.stop, len(times) - 1)]])
     none = np.empty(0, int)

@@ -17,6 +17,7 @@ from bioviewer.behaviour.swarm import RATE, tick_at
 from bioviewer.behaviour.tree import grow_tree
 from bioviewer.video import Video
 
+SURE_TICKS = 25
 SURE_AREA = 150  # pixels
 
 Indices = Sequence[int] | np.ndarray
@@ -137,8 +138,8 @@ def _interval(subject: Subject, activity: Activity) -> Interval:
 
 
 def _sureness(activity: Activity) -> float:
-    """1 for an interval of a second or more on a clear animal; far less for a glimpse or a speck."""
-    return float(min(len(activity) / RATE, 1) ** 4 * min(activity.signals["area"].mean() / SURE_AREA, 1) + 1e-6)
+    """1 for a good look at a clear animal; far less for a glimpse or a speck."""
+    return float(min(len(activity) / SURE_TICKS, 1) ** 4 * min(activity.signals["area"].mean() / SURE_AREA, 1) + 1e-6)
 
 
 def _nearest_first(points: np.ndarray, target: np.ndarray) -> np.ndarray:

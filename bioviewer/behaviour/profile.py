@@ -14,7 +14,7 @@ SLOW, FAST = 0.5, 5.0  # body lengths a second: between these, speeds compare by
 ADVANCING = (0.1, 0.25)  # Λ: under the first, a shifting box is not believed
 WEIGHTS = {
     "modes": 0.7,
-    "speed": 1.5,
+    "speed": 2.0,
     "period": 1.0,
     "apart": 2.0,
     "width": 0.15,
