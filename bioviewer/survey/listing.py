@@ -1,6 +1,7 @@
 """The videos under a folder, matched with what its project knows of them, without opening any."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -67,9 +68,14 @@ class Listing:
         folders, numbers = self._numbered_folders
         return np.strings.startswith(np.strings.add(folders, "/"), folder and f"{folder}/")[numbers]
 
-    def camera(self, index: int) -> str:
-        """A video's camera is known by the folder that holds it."""
-        return folder_of(self.short_names[index]) or plain_name(self.folder.name)
+    @cached_property
+    def cameras(self) -> list[str]:
+        """Each video's: the folder that holds it or, on a whole card, that holds the card's DCIM folder."""
+        own = {folder: re.sub(r"(?i)(^|/)DCIM(/.*)?$", "", folder) for folder in set(self.folders)}
+        return [own[folder] for folder in self.folders]
+
+    def camera_name(self, index: int) -> str:
+        return self.cameras[index][len(self.top) :].lstrip("/") or plain_name(self.folder.name)
 
 
 def list_survey(folder: Path) -> tuple[Listing, Loaded]:

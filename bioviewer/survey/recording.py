@@ -27,8 +27,9 @@ class Recorder:
     def finished(self, path: Path, settings: MethodSettings) -> Result | None:
         """The result of this very file under these settings, if it has one and did not fail."""
         result = self.project.results.get(self.project.name_of(path))
-        is_same = result and file_facts(path) == {"size": result.size, "modified": result.modified}
-        return result if result and is_same and result.analysed_with == analysis_key(settings) else None
+        if not result or result.state == "failed" or result.analysed_with != analysis_key(settings):
+            return None
+        return result if file_facts(path) == {"size": result.size, "modified": result.modified} else None
 
     def record(self, path: Path, analysis: Analysis | None, failure: str = "") -> None:
         name = self.project.name_of(path)

@@ -24,7 +24,7 @@ def make_split(
     groups: dict[str, list[int]] = defaultdict(list)
     for index, result in enumerate(ranking.results):
         own = result.fingerprint if result else ""
-        groups[listing.folders[index] if by_camera else own or listing.names[index]].append(index)
+        groups[listing.cameras[index] if by_camera else own or listing.names[index]].append(index)
     if len(groups) < 2:
         raise LabelError(f"A split needs at least two {'cameras, each in a subfolder' if by_camera else 'videos'}.")
 

@@ -74,12 +74,12 @@ def _facts(ranking: Ranking, decided: np.ndarray, labelled: dict[int, Labelled],
         "Videos": len(indices),
         "Analysed": len(read),
         "Minutes analysed": f"{sum(result.seconds for result in read.values()) / 60:.1f}",
-        "Frames a video": _spread(list(frames.values())),
+        "Frames in a video": _spread(list(frames.values())),
         "With a detection": int(ranking.detected[indices].sum()),
         "Confirmed": int((decided[indices] == Decision.CONFIRMED).sum()),
         "Rejected": int((decided[indices] == Decision.REJECTED).sum()),
         "Labelled": len(own),
-        "Checked frames a labelled video": _spread([each.checked for each in own.values()]),
+        "Checked frames in a labelled video": _spread([each.checked for each in own.values()]),
         **{f"Labelled with {kind}": sum(kind in each.categories for each in own.values()) for kind in Category},
         **{f"Camera motion: {motion}": counts[motion] for motion in CameraMotion},
     }
@@ -109,7 +109,7 @@ def _objects(labelled: Iterable[Labelled]) -> Table:
 def _cameras(ranking: Ranking) -> Table:
     listing, cameras = ranking.listing, defaultdict(list)
     for index in range(len(listing)):
-        cameras[listing.camera(index)].append(index)
+        cameras[listing.camera_name(index)].append(index)
     on = shelves(ranking, decisions(listing, ranking.project))
     rows: list[list[str | int | float]] = [
         [camera, len(indices), *(int(on[shelf][indices].sum()) for shelf in CAMERA_SHELVES)]

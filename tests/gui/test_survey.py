@@ -96,6 +96,7 @@ def test_the_ecologists_job_from_a_folder_to_events_and_megadetector_json(new_us
     seen = []
     while me.on_screen:
         assert me.session.playback.request.playing and me.window.survey.bar.isVisible()
+        assert me.window.size().toTuple() == (1366, 768)
         seen.append(me.on_screen)
         me.press("Return" if me.on_screen in (LEFT_WALKER, ODD) else "Shift+Return")
     assert seen[:3] == me.rows[:3] and me.page.isVisible() and not me.page.review.isEnabled()
@@ -205,6 +206,7 @@ def test_two_windows_keep_and_show_each_others_decisions(ecologist, new_user, fo
     for me, name, command in ((ecologist, ODD, "confirm_video"), (other, CAR, "reject_video")):
         me.click_row(name)
         me.window.commands[command].trigger()
+        me.wait()
     assert ecologist.session.save() and other.session.save()
     for me in (ecologist, other):
         me.session.project.catch_up()
@@ -222,6 +224,25 @@ def test_a_damaged_project_is_restored_from_its_backup(ecologist, new_user, fold
     me.user.click(me.window.banner.ways[0])
     assert [review.video for review in me.wait().session.project.value.reviews.values()] == [ODD]
     assert [path.read_text() for path in folder.glob("*conflict*")] == ['{"format": "bioviewer-pro']
+
+
+def test_a_deleted_project_is_offered_back(ecologist, folder):
+    me = ecologist
+    me.click_row(ODD)
+    assert me.press("F7").session.save()
+    (folder / NAME).unlink()
+    me.session.open(folder)
+    assert not me.wait().decisions
+    me.user.click(me.window.banner.ways[0])
+    assert me.wait().decisions == {ODD: "rejected"}
+
+
+def test_a_failed_video_says_why_and_can_be_tried_again(ecologist):
+    me = ecologist
+    me.show(BROKEN)
+    assert not me.on_screen and me.window.banner.message.text() == "It is not a video."
+    me.user.click(me.window.banner.ways[0])
+    assert "header is missing" in me.wait().session.project.value.results[BROKEN].reason
 
 
 def test_page_keys_step_through_a_folder_while_labelling(new_user, folder):

@@ -148,7 +148,7 @@ def test_the_summary_counts_videos_by_object_and_motion(survey, run, tmp_path):
     facts = {row[""]: row["All"] for row in read_rows(tmp_path / "summary" / "data-set.csv")}
     assert (
         facts.items()
-        >= {"Videos": "6", "Frames a video": "20 – 40, mean 36.0", "Labelled with bio-locomotion": "2"}.items()
+        >= {"Videos": "6", "Frames in a video": "20 – 40, mean 36.0", "Labelled with bio-locomotion": "2"}.items()
     )
     run("export", survey, "--to", "csv", "--out", tmp_path / "labels.csv")
     assert {row["video"] for row in read_rows(tmp_path / "labels.csv")} == {LEFT_WALKER, RIGHT_WALKER, CAR}

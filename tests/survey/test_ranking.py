@@ -99,6 +99,14 @@ def test_another_video_under_an_old_name_inherits_nothing(survey):
     assert checked[LEFT_WALKER] is None and checked[ODD].modified == 1e9
 
 
+def test_a_cards_own_folders_are_one_camera(tmp_path):
+    for name in ("lake/DCIM/100MEDIA", "lake/DCIM/101MEDIA", "lake/DCIMs", "dcim/100EK113"):
+        (tmp_path / name).mkdir(parents=True)
+        (tmp_path / name / "IMG_0001.AVI").touch()
+    listing, _ = list_survey(tmp_path)
+    assert list(map(listing.camera_name, range(4))) == [tmp_path.name, "lake", "lake", "lake/DCIMs"]
+
+
 def test_a_subfolder_opens_as_part_of_its_survey(survey):
     ranking = ranked(survey / "north")
     assert ranking.listing.short_names == ["IMG_0001.mp4", "IMG_0002.mp4"] and list(ranking.states) == ["done", "empty"]

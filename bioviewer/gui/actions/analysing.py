@@ -71,9 +71,7 @@ def commands(session: Session, window: QWidget) -> Menu:
             enabled=lambda: session.video,
             checked=lambda: Switch.DRAWING in session.display and Switch.IGNORING in session.display,
         ),
-        sharing(
-            "ignore_in_folder", "Ignore these regions in this video's whole folder", lambda: session.project.folder
-        ),
+        sharing("ignore_in_folder", "Ignore these regions in the whole folder", lambda: survey.own_camera),
         sharing(
             "ignore_in_survey",
             "Ignore these regions in the whole survey",

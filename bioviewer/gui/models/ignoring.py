@@ -20,7 +20,8 @@ class Ignoring(QObject):
         """The regions, in the video's pixels."""
         self._project = project
         self._video: Video | None = None
-        self._project.changed.connect(self._look)
+        self._all = project.value.ignored_regions
+        self._project.changed.connect(self._follow)
 
     def set_video(self, video: Video | None) -> None:
         self._video = video
@@ -55,10 +56,15 @@ class Ignoring(QObject):
         others = [region for region in project.ignored_regions if region not in self.regions + regions]
         self._project.edit(title, project.changed(ignored_regions=(*others, *regions)))
 
+    def _follow(self) -> None:
+        if self._all is not self._project.value.ignored_regions:
+            self._all = self._project.value.ignored_regions
+            self._project.save()  # at once, since analyses read the regions from the file
+        self._look()
+
     def _look(self) -> None:
         regions = self._project.value.regions_in(self._project.folder, self._video.fingerprint) if self._video else []
         self.boxes = in_pixels(regions, self._video) if self._video else np.empty((0, 4))
         if regions != self.regions:
             self.regions = regions
-            self._project.save()  # analyses read the regions from the file
             self.changed.emit()

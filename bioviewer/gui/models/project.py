@@ -82,6 +82,12 @@ class OpenProject(QObject):
         ways["Start afresh"] = partial(repair, Project(root=error.file.root))
         self.offer.emit(f"{error} Either way, the damaged file is kept beside the new one.", ways)
 
+    def offer_backup(self) -> None:
+        """If the file has gone, though it held someone's decisions."""
+        if self.file and not self.file.find() and (backup := self.file.recover()) and backup.reviews:
+            ways = {"Restore the backup": lambda: self.update(carried(Project(), backup, self.value))}
+            self.offer.emit("This folder's project file is missing. Its review decisions are in a backup.", ways)
+
     def edit(self, title: str, project: Project) -> None:
         """One step on the undo stack. Undoing it leaves alone whatever else has changed since."""
 

@@ -83,17 +83,17 @@ def _times(survey: Surveying, ranking: Ranking) -> list[str]:
     return [result.captured if result else "" for result in ranking.results]
 
 
-VIDEO = Column("Video", 0, _video, lambda _, ranking: np.arange(len(ranking.listing)))
-SCORE = Column("Best score", 112, _score, lambda _, ranking: ranking.best, True)
-REVIEW = Column("Review", 106, _review, lambda survey, _: survey.decisions)
-ANALYSIS = Column("Analysis", 96, _analysis, lambda _, ranking: ranking.states)
-SPLIT = Column("Split", 54, _split)
+VIDEO = Column("Video", 230, _video, lambda _, ranking: np.arange(len(ranking.listing)))
+SCORE = Column("Best score", 106, _score, lambda _, ranking: ranking.best, True)
+REVIEW = Column("Review", 94, _review, lambda survey, _: survey.decisions)
+ANALYSIS = Column("Analysis", 84, _analysis, lambda _, ranking: ranking.states)
+SPLIT = Column("Split", 48, _split)
 COLUMNS = (
     VIDEO,
     SCORE,
-    Column("Detected", 86, _detected, lambda _, ranking: ranking.seconds, True),
-    Column("Captured", 92, _captured, _times),
-    Column("Camera motion", 112, _motion),
+    Column("Detected", 82, _detected, lambda _, ranking: ranking.seconds, True),
+    Column("Captured", 86, _captured, _times),
+    Column("Camera motion", 114, _motion),
     REVIEW,
     ANALYSIS,
     SPLIT,

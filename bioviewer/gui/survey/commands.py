@@ -1,6 +1,7 @@
 """The Survey menu."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
@@ -11,6 +12,7 @@ from bioviewer.gui.survey.summary import SummaryDialog
 from bioviewer.gui.survey.table import VideoTable
 from bioviewer.labels.project import Decision, Split
 from bioviewer.survey.exports import EXPORTS, LABEL_EXPORTS
+from bioviewer.survey.listing import Listing
 from bioviewer.survey.reviewing import Order, Shelf, decided, keys_of
 from bioviewer.survey.splitting import assigned
 from bioviewer.survey.summary import read_labelled
@@ -34,8 +36,13 @@ def commands(session: Session, table: VideoTable, window: QWidget) -> Menu:
         if decision and session.video:
             stepping.decide(decision)
         elif survey.listing:
-            project = session.project.value
-            session.project.edit("review", decided(project, keys_of(survey.listing, project, chosen()), decision))
+            # A video that has not been analysed must be read to be known.
+            keys = keys_of(listing := survey.listing, session.project.value, chosen())
+            session.run("Deciding…", lambda: list(keys), partial(mark, listing, decision))
+
+    def mark(listing: Listing, decision: Decision | None, keys: list[tuple[str, str]]) -> None:
+        if listing is survey.listing:
+            session.project.edit("review", decided(session.project.value, keys, decision))
 
     def deciding(name: str, decision: Decision, keys: tuple[str, ...], icon: str, tip: str) -> Command:
         def holds() -> bool:
@@ -55,12 +62,14 @@ def commands(session: Session, table: VideoTable, window: QWidget) -> Menu:
         return [index for index in chosen() if survey.shelves[Shelf.TROUBLE][index]]
 
     def to_table() -> None:
-        if session.video:
+        if session.video and survey.listing:
             session.set_video(None)
+        elif session.video:
+            survey.open(session.project.value.root if session.project.file else session.video.path.parent)
 
     return [
-        Command("table", "Show the table", to_table, ("Ctrl+Shift+T",), "view-list-outline", "Survey",
-                enabled=lambda: survey.current is not None),
+        Command("table", "Show the folder's table", to_table, ("Ctrl+Shift+T",), "view-list-outline", "Survey",
+                enabled=lambda: session.video),
         Command("search", "Search the table", to_table, ("Ctrl+F",),
                 enabled=lambda: survey.listing),
         Command("previous_video", "Previous video", partial(stepping.step, -1), ("PgUp",), "chevron-up",
@@ -80,6 +89,8 @@ def commands(session: Session, table: VideoTable, window: QWidget) -> Menu:
         Command("pause_survey", "Pause the analysis", running.pause, ("Ctrl+Shift+P",), "pause",
                 tip="Pause or resume the survey's analysis", checked=lambda: running.paused, checked_icon="play",
                 enabled=lambda: survey.listing and not survey.exporting.doing),
+        Command("relist", "Look for new videos", lambda: survey.open(survey.folder or Path()), ("Ctrl+Shift+L",),
+                enabled=lambda: survey.folder),
         Command("retry", "Try a failed video again", lambda: running.retry(failed()), enabled=failed),
         None,
         Command("summary", "Summary and split…", partial(_sum_up, session, window), icon="table-large",
@@ -87,32 +98,33 @@ def commands(session: Session, table: VideoTable, window: QWidget) -> Menu:
         Command("to_train", "Put in the training set", partial(assign, Split.TRAIN), enabled=may_decide),
         Command("to_test", "Put in the test set", partial(assign, Split.TEST), enabled=may_decide),
         None,
+        Command("stop_export", "Stop exporting", survey.exporting.stop, icon="close",
+                enabled=lambda: survey.exporting.doing),
     ]  # fmt: skip
 
 
 def export_commands(session: Session, window: QWidget) -> Menu:
-    survey, exporting = session.survey, session.survey.exporting
-
-    def command(to: str) -> Command:
-        run = partial(_export, session, window, to)
-        return Command(
-            f"survey_{to}", f"{EXPORTS[to].title}…", run, enabled=lambda: survey.listing and not exporting.doing
-        )
-
+    exporting = session.survey.exporting
     return [
-        *(command(to) for to in EXPORTS if to not in LABEL_EXPORTS),
+        *(export_command(session, window, to) for to in EXPORTS if to not in LABEL_EXPORTS),
         None,
         Command(
             "confirmed_only",
-            "Only confirmed videos",
+            "Leave out what is not confirmed",
             partial(setattr, exporting, "confirmed_only"),
             checked=lambda: exporting.confirmed_only,
         ),
         None,
-        *map(command, LABEL_EXPORTS),
-        None,
-        Command("stop_export", "Stop exporting", exporting.stop, icon="close", enabled=lambda: exporting.doing),
     ]
+
+
+def export_command(session: Session, window: QWidget, to: str) -> Command:
+    return Command(
+        f"survey_{to}",
+        f"{EXPORTS[to].title}…",
+        partial(_export, session, window, to),
+        enabled=lambda: session.survey.listing and not session.survey.exporting.doing,
+    )
 
 
 def _export(session: Session, window: QWidget, to: str) -> None:

@@ -91,7 +91,7 @@ class SurveyPage(QWidget):
             return
         listing, root = ranking.listing, ranking.project.root
         facts = [counted(len(listing), "video")]
-        if (cameras := len(set(listing.folders))) > 1:
+        if (cameras := len(set(listing.cameras))) > 1:
             facts.append(counted(cameras, "camera"))
         if seconds := sum(result.seconds for result in ranking.results if result):
             facts += [f"{duration(seconds)} analysed", f"{ranking.detected.sum():,} with a detection"]

@@ -4,12 +4,13 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QStatusBar
 
 from bioviewer.gui.actions.command import Actions
 from bioviewer.gui.models.session import Session
-from bioviewer.gui.survey.commands import commands, export_commands
+from bioviewer.gui.survey.commands import commands, export_command, export_commands
 from bioviewer.gui.survey.keys import KeyGuard
 from bioviewer.gui.survey.page import SurveyPage
 from bioviewer.gui.survey.progress import SurveyProgress
 from bioviewer.gui.survey.review_bar import DECIDING, ReviewBar
 from bioviewer.gui.survey.table import VideoTable
+from bioviewer.survey.exports import LABEL_EXPORTS
 
 
 class SurveyParts:
@@ -20,6 +21,7 @@ class SurveyParts:
         known = set(actions)
         actions.fill(self.menu, commands(session, table, window))
         actions.fill(exports, export_commands(session, window))
+        actions.fill(exports.addMenu("Labels as"), [export_command(session, window, to) for to in LABEL_EXPORTS])
         self.menu.addMenu(exports)
         names = [name for name in actions if name not in known] + ["close", "analyse"]
 

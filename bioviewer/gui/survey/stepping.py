@@ -47,6 +47,7 @@ class Stepping(QObject):
         """Whether the line is the review queue, which takes in videos as they are analysed."""
         self._session, self._survey = session, survey
         self._wanted: Path | None = None
+        self._place = 0
         self._steps: list[Step] = []
         self._is_undoable = False
         self._ahead: Path | None = None
@@ -62,7 +63,11 @@ class Stepping(QObject):
         """Of the video that is on screen, or on its way there."""
         current, video = self._survey.current, self._session.video
         here = self._wanted or (self._survey.paths[current] if current is not None else video.path if video else None)
-        return self.line.index(here) if here in self.line else None
+        if self._place >= len(self.line) or self.line[self._place] != here:  # a long line is slow to search
+            if here not in self.line:
+                return None
+            self._place = self.line.index(here)
+        return self._place
 
     @property
     def may_decide(self) -> bool:
@@ -80,6 +85,10 @@ class Stepping(QObject):
         self._refill()
 
     def browse(self, indices: list[int], index: int) -> None:
+        """A video that failed is not opened: it might crash the decoder, and the window with it."""
+        result = self._survey.ranking.results[index] if self._survey.ranking else None
+        if result and result.state == State.FAILED:
+            return self._session.offer.emit(result.reason, {"Try again": partial(self._survey.running.retry, [index])})
         self.line, self.is_queue = [self._survey.paths[each] for each in indices], False
         self._show(self._survey.paths[index])
 
@@ -158,7 +167,9 @@ class Stepping(QObject):
             if self.position is None:
                 self.line, self.is_queue = survey.paths, False
             self._go_to_highlight()
-        self.is_queue &= survey.current is not None
+        if self.is_queue and survey.current is None:
+            self.is_queue = False
+            self._session.playback.change(loop=False)
         self._load_ahead()
         # Each video starts a new undo stack, once the session has handed it to every model.
         QTimer.singleShot(0, self, self._offer_undo)
@@ -191,7 +202,7 @@ class Stepping(QObject):
             return
         following = [listing.index_of(each) for each in self.line[position + 1 : position + 1 + AHEAD]]
         self._survey.running.first = [index for index in following if index is not None]
-        # A video that no worker has read yet might crash the decoder, and the window with it.
+        # One that no worker has read yet might fail in the worst way.
         if (ahead := self._neighbour(1)) and ahead != self._ahead and self._state_of(ahead) != State.WAITING:
             path = self._ahead = ahead
             settings = settings_in(self._session.project.value, listing.folders[listing.index_of(path) or 0])

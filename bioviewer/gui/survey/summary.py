@@ -23,13 +23,13 @@ class SummaryDialog(QDialog):
         self._project, self._listing, self._labelled = session.project, session.survey.listing, labelled
         self.setWindowTitle("The survey as a data set")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(820, 600)
+        self.resize(820, 640)
         self.tabs, self.tables = QTabWidget(documentMode=True), dict[str, FigureTable]()
         self.share = QSpinBox(minimum=1, maximum=90, value=round(100 * USUAL_TEST_SHARE), suffix=" %")
         self.by_camera = QCheckBox("Keep each camera on one side")
         self.by_camera.setToolTip("A test on cameras that training has never seen is the fairer one")
-        self.by_camera.setEnabled(len(set(self._listing.folders)) > 1)
-        self.by_camera.setChecked(len(set(self._listing.folders)) >= 1 / USUAL_TEST_SHARE)
+        self.by_camera.setEnabled(len(set(self._listing.cameras)) > 1)
+        self.by_camera.setChecked(len(set(self._listing.cameras)) >= 1 / USUAL_TEST_SHARE)
         self.split, self.unsplit, close = (QPushButton(title) for title in ("Split", "Remove the split", "Close"))
         close.setDefault(True)
         self.note = text(ABOUT_SPLIT, "muted", wrap=True)
@@ -62,6 +62,7 @@ class SummaryDialog(QDialog):
         for name, table in summarise(self._ranking, self._labelled).items():
             if name not in self.tables:
                 self.tables[name] = FigureTable()
+                self.tables[name].setProperty("role", "roomy")
                 empty = text(ABOUT_OBJECTS, "muted")
                 empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
                 self.tabs.addTab(self.tables[name] if table.rows else empty, table.title)

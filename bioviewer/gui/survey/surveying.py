@@ -25,6 +25,9 @@ from bioviewer.video import Video
 if TYPE_CHECKING:
     from bioviewer.gui.models.session import Session
 
+SCORING = ("thresholds", "ignored_regions")
+UNSEEN_MS = 200
+
 Opened = tuple[Loaded, Ranking] | DamagedProject | OnlyImages
 
 
@@ -64,6 +67,11 @@ class Surveying(QObject):
     @property
     def paths(self) -> list[Path]:
         return self.listing.paths if self.listing else []
+
+    @property
+    def own_camera(self) -> str:
+        """The folder of the camera that took the video on screen."""
+        return self.listing.cameras[self.current] if self.listing and self.current is not None else self._project.folder
 
     @property
     def splits(self) -> dict[str, Split]:
@@ -141,6 +149,7 @@ class Surveying(QObject):
             self._project.take(loaded, ranking.listing.folder)
             self._session.remember(ranking.listing.folder)
             self._take(ranking)
+            self._project.offer_backup()
 
     def _take(self, ranking: Ranking | None) -> None:
         if ranking or self.ranking:
@@ -154,7 +163,8 @@ class Surveying(QObject):
     def _follow(self) -> None:
         before, self._seen = self._seen, self._project.value
         if _differ(before, self._seen, *SCORING):
-            self._rank()
+            # With a video on screen, a slider's first job is to repaint that.
+            self._rank() if self.current is None else self._later.start(UNSEEN_MS)
         elif _differ(before, self._seen, "results") and not self._later.isActive():
             self._later.start(max(round(1000 * (self._rest_until - time.monotonic())), 0))
         if self.ranking and _differ(before, self._seen, "reviews", "splits"):
@@ -184,9 +194,6 @@ class Surveying(QObject):
         if self.ranking:
             self.decisions = decisions(self.ranking.listing, self._project.value)
             self.shelves = shelves(self.ranking, self.decisions)
-
-
-SCORING = ("thresholds", "ignored_regions")
 
 
 def _differ(first: Project, second: Project, *fields: str) -> bool:

@@ -2,8 +2,8 @@
 
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from bioviewer.gui import theme
 from bioviewer.gui.survey.cells import ROW_HEIGHT, Cells
@@ -38,10 +38,10 @@ class VideoTable(QTableView):
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setHighlightSections(False)
         header.setFixedHeight(28)
-        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         scale = self.fontMetrics().horizontalAdvance("0") / USUAL_DIGIT
         for number, column in enumerate(COLUMNS[1:], 1):
             header.resizeSection(number, round(column.width * scale))
+        header.sectionResized.connect(self._fit)
         header.sectionClicked.connect(self._sort)
         self.activated.connect(self._open)
         survey.opened.connect(self._begin)
@@ -84,6 +84,10 @@ class VideoTable(QTableView):
             self._select([video], video)
             self.scrollTo(self.currentIndex())
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not self.rows.videos:
@@ -91,6 +95,11 @@ class VideoTable(QTableView):
                 painter.setPen(QColor(theme.current().muted))
                 words = "No video matches the search." if self.rows.search.strip() else "No videos here."
                 painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, words)
+
+    def _fit(self) -> None:
+        """The names take the width that is left; in a narrow window the table scrolls sideways."""
+        others = sum(map(self.columnWidth, range(1, len(COLUMNS))))
+        self.setColumnWidth(0, max(self.viewport().width() - others, COLUMNS[0].width))
 
     def _begin(self) -> None:
         self._last_shown = None

@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject
 
 from bioviewer.labels.project.model import lineage
 from bioviewer.settings import MethodSettings, Stage
+from bioviewer.survey.briefs import analysis_key
 from bioviewer.survey.ranking import settings_in
 
 if TYPE_CHECKING:
@@ -87,5 +88,6 @@ class Tuning(QObject):
         if self._detections.is_stale:  # until it is confirmed, the whole folder must not start again
             settings = self._agreed.changed(**settings.of_stages(Stage.SCORES))
         if settings != self._agreed:
-            self._agreed = settings
-            self._project.update(self._project.value.with_settings(self.owner, settings), hurry=False)
+            is_quick, self._agreed = analysis_key(settings) == analysis_key(self._agreed), settings
+            project = self._project.value.with_settings(self.owner, settings)
+            self._project.update(project, hurry=False) if is_quick else self._project.edit("analyse anew", project)

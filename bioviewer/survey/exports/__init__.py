@@ -30,10 +30,10 @@ EXPORTS = {
     "summary": Kind("Data set summary", "", sheets.write_summary, False),
 }
 LABEL_EXPORTS = {
-    name: Kind(f"Labels as {kind.title}", "", partial(labels.write_label_files, name), False)
+    name: Kind(kind.title, "", partial(labels.write_label_files, name), False)
     for name, kind in FORMATS.items()
     if name not in EXPORTS
-} | {"csv": Kind("Labels as CSV", ".csv", labels.write_label_table, False)}
+} | {"csv": Kind("CSV", ".csv", labels.write_label_table, False)}
 EXPORTS |= LABEL_EXPORTS
 
 

@@ -80,7 +80,7 @@ def write_all_detections(request: Request, path: Path) -> str:
 
 def _when(request: Request, index: int, seconds: float) -> list[str]:
     listing, result = request.listing, request.ranking.results[index]
-    where = [spreadsheet_text(listing.camera(index)), spreadsheet_text(listing.short_names[index])]
+    where = [spreadsheet_text(listing.camera_name(index)), spreadsheet_text(listing.short_names[index])]
     if not result or not result.captured:
         return [*where, "", "", "", ""]
     moment = datetime.fromisoformat(result.captured) + timedelta(seconds=seconds)
