@@ -15,7 +15,7 @@ if sys.platform == "linux" and "DISPLAY" not in os.environ:
 
 import numpy as np
 from PySide6.QtWidgets import QApplication
-from window import timed, wait_until
+from window import wait_until
 
 from bioviewer.analysis.running import analyse
 from bioviewer.gui.launch import SWITCH_SECONDS
@@ -55,10 +55,18 @@ def make_survey(folder, count):
     storage._latest.clear()  # as at a fresh start
 
 
-def report(title, seconds, baseline=None, against=""):
-    worst = f", at worst {1000 * max(seconds):.0f}" * (len(seconds) > 1)
-    ratio = f"; {np.median(seconds) / baseline:.1f}× {against}" if baseline else ""
-    print(f"{title:34}{1000 * np.median(seconds):.0f} ms{worst}{ratio}")
+def timed(work):
+    """Milliseconds by the clock, and of this process's CPU time, which other programs disturb less."""
+    start = np.array([time.perf_counter(), time.process_time()])
+    work()
+    return 1000 * ([time.perf_counter(), time.process_time()] - start)
+
+
+def report(title, timings, baseline=None, against=""):
+    clock, cpu = np.median(timings, axis=0)
+    worst = f", at worst {np.max(timings, axis=0)[0]:.0f}" * (len(timings) > 1)
+    ratio = f"; {clock / baseline[0]:.1f}× {against}" if against else ""
+    print(f"{title:34}{clock:.0f} ms{worst} (CPU {cpu:.0f}){ratio}")
 
 
 def main(folder, count):
@@ -84,7 +92,7 @@ def main(folder, count):
         return [until_painted(lambda value=value: slider.setValue(value), lambda: survey.is_ranked) for value in values]
 
     wait_until(lambda: table.thumbnails.is_idle)
-    repaint = min(timed(window.repaint) for _ in range(10))
+    repaint = np.median([timed(window.repaint) for _ in range(10)], axis=0)
     report("re-ranked and repainted", rerank(np.linspace(0.3, 0.6, 15)), repaint, "a plain repaint")
     regions = tuple(IgnoredRegion(box=(0.3 * n, 0.3 * n, 0.3, 0.3), subfolders=True) for n in range(3))
     session.project.update(session.project.value.changed(ignored_regions=regions))
@@ -113,7 +121,7 @@ def main(folder, count):
             until_painted(window.commands["confirm_video"].trigger, lambda p=playback: p.shown and p.shown.trails)
         )
     report("confirmed, and the next on screen", decisions)
-    report("longest stall while reviewing", [max(blocks[2:])])
+    print(f"{'longest stall between decisions':34}{1000 * max(blocks[2:]):.0f} ms")
     window.close()
 
 

@@ -1,6 +1,7 @@
 """The analysis of the open video, its settings and its scores."""
 
 from dataclasses import replace
+from functools import lru_cache
 from threading import Event
 from typing import Any
 
@@ -19,6 +20,11 @@ from bioviewer.vocabulary import Category
 
 SLOW_STAGES = (Stage.TRACKING, Stage.PIECES, Stage.MEASURES)
 SAME_OBJECT = 0.3  # the least overlap of its boxes in two analyses
+
+
+@lru_cache(8)  # every refresh of the menus asks
+def _differ(first: MethodSettings, second: MethodSettings, stages: tuple[Stage, ...]) -> bool:
+    return first.of_stages(*stages) != second.of_stages(*stages)
 
 
 class Detections(QObject):
@@ -60,7 +66,7 @@ class Detections(QObject):
         return self._differs_in(*SLOW_STAGES)
 
     def _differs_in(self, *stages: Stage) -> bool:
-        return self.settings.of_stages(*stages) != self._analysed_with.of_stages(*stages)
+        return _differ(self.settings, self._analysed_with, stages)
 
     def expect(self, analysis: Analysis) -> None:
         """An analysis made ahead, to be shown at once if its video is the next."""
@@ -126,7 +132,8 @@ class Detections(QObject):
     def ignore(self, regions: np.ndarray) -> None:
         if not np.array_equal(regions, self._ignored):
             self._ignored = regions
-            self._take(self.analysis)
+            if self.analysis:
+                self._take(self.analysis)
 
     def select(self, track: int | None) -> None:
         self._anchor = None

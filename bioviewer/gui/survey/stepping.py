@@ -127,11 +127,10 @@ class Stepping(QObject):
         self._loading.cancel()
 
     def _queue(self) -> list[Path]:
-        survey = self._survey
-        among = survey.ranking and queue(
-            survey.ranking, survey.shelves[Shelf.TO_REVIEW] & survey.in_camera(), self.order
-        )
-        return [survey.paths[index] for index in among or []]
+        if not (ranking := self._survey.ranking):
+            return []
+        among, paths = self._survey.shelves[Shelf.TO_REVIEW] & self._survey.in_camera(), ranking.listing.paths
+        return [paths[index] for index in queue(ranking, among, self.order)]
 
     def _refill(self) -> None:
         if self.is_queue and (position := self.position) is not None:
