@@ -55,8 +55,10 @@ def convert(
         imported = Imported(labels.model_copy(update={"checked": every}) if checked else labels, [])
     else:
         footage = _open(video, fps) if video else None
-        options = {"classes": _classes(classes or []), "format": from_ and from_.lower(), "size": _size(size)}
-        imported = import_labels(source, footage, checked=checked or None, **options)  # type: ignore[arg-type]
+        mapped, name = _classes(classes or []), from_ and from_.lower()
+        imported = import_labels(
+            source, footage, classes=mapped, format=name, size=_size(size), checked=checked or None
+        )
     with progress_bar("Writing") as progress:
         remarks = export_labels(imported.labels, footage, dest, to, keyframes=keyframes, on_progress=progress)
     for remark in imported.remarks + remarks:
@@ -72,14 +74,15 @@ def _open(path: Path, fps: float | None) -> "Video":
 
 
 def _write_analysis(video: "Video", dest: Path, to: str, preset: Path | None) -> None:
-    from bioviewer.analysis.exports import detections_entry, write_curves
+    from bioviewer.analysis.exports import check_curves_replaceable, detections_entry, write_curves
     from bioviewer.analysis.running import analyse
     from bioviewer.cli.console import progress_bar
     from bioviewer.labels.formats import check_replaceable, megadetector
 
     if to not in ("curves", "megadetector"):
         raise typer.BadParameter("--detections goes with --to megadetector; `bioviewer detect --csv` writes a table.")
-    check_output(dest, ".csv") if to == "curves" else check_replaceable(dest, to)
+    check_curves_replaceable(dest) if to == "curves" else check_replaceable(dest, to)
+    check_output(dest, dest.suffix.lower())
     settings = choose_settings(None, preset, None) if preset else None
     with progress_bar(video.path.name) as progress:
         analysis = analyse(video, settings, on_progress=progress)

@@ -58,7 +58,9 @@ def test_a_video_gets_labels_and_gives_them_back(convert, walk_file, tmp_path):
 def test_curves_and_detections_are_those_of_the_analysis(convert, walk_file, tmp_path):
     analysis = analyse(open_video(walk_file))
     found, scores = analysis.candidates, analysis.scores()
-    assert convert(walk_file, tmp_path / "curves.csv", "--to", "curves")[0] == 0
+    (tmp_path / "budget.csv").write_text("item,cost")
+    names = ("curves.csv", "curves.csv", "budget.csv")
+    assert [convert(walk_file, tmp_path / name, "--to", "curves")[0] for name in names] == [0, 0, 1]
     with (tmp_path / "curves.csv").open() as file:
         rows = list(csv.DictReader(file))
     assert [float(row["score"]) for row in rows] == pytest.approx(scores.score, abs=1e-6)

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QGridLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from bioviewer.gui import theme
@@ -15,6 +15,11 @@ from bioviewer.labels.formats.reading import Reading
 CHOICES = [*CATEGORIES, None]
 MOST_CLASSES = 100  # the rarer ones share one row
 NAME_WIDTH = 220
+
+
+class _Choice(QComboBox):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling the list must not change a category on the way
 
 
 class ImportDialog(QDialog):
@@ -65,7 +70,7 @@ class ImportDialog(QDialog):
             words = {"": "No class", "*": "Every other class"}.get(name, " ".join(name.split()))
             title = text(self.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, NAME_WIDTH))
             title.setToolTip(plain_tip(name[:500]))
-            self.categories[name] = box = QComboBox()
+            self.categories[name] = box = _Choice()
             for icon, term in zip(icons, CATEGORIES.values(), strict=True):
                 box.addItem(icon, term.name)
             box.addItem("Leave out")

@@ -51,7 +51,7 @@ def draw_curves(session: Session, colours: theme.Theme, size: tuple[float, float
         if tau is not None:
             axes.axhline(tau, color=colours.muted, linewidth=0.8, linestyle="--")
             axes.set_title(f"τ {tau:.3g}", loc="right", color=colours.muted, size=9, pad=4)
-        term = MEASURES[measure] if measure else SCORE._replace(symbol=r"$\mathrm{S_B}$")
+        term = MEASURES[measure] if measure else SCORE._replace(symbol="S_B")
         axes.set_title(f"{term.symbol} {term.name}".strip(), loc="left", color=colours.text, size=10, pad=4)
         axes.set(xlim=(start, stop), ylim=(-0.06 * top, 1.06 * top), facecolor=colours.panel)
         axes.set_yticks([0, top], ["0", f"{top:g}"])

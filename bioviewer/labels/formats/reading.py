@@ -71,9 +71,10 @@ class Reading:
             self.tracks[track].append(Sighting(frame, box, name, mask=mask))
             return
         get = attributes.get
-        flags = (bool(_flag(get(key))) for key in ("continues", "outside", "occluded"))
+        continues, outside, occluded = (bool(_flag(get(key))) for key in ("continues", "outside", "occluded"))
         origin = ORIGINS.get(str(get("origin")), Origin.IMPORTED)
-        self.tracks[track].append(Sighting(frame, box, name, _flag(get("keyframe")), *flags, origin, mask))  # type: ignore[call-arg, arg-type]
+        sighting = Sighting(frame, box, name, _flag(get("keyframe")), continues, outside, occluded, origin, mask)
+        self.tracks[track].append(sighting)
         if details := {key: str(get(key)) for key in DETAILS if get(key)}:
             self.details.setdefault(track, {}).update(details)
         if not OWN_ATTRIBUTES.issuperset(attributes):
