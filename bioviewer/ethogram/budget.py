@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from statistics import fmean, stdev
+
+import numpy as np
 
 from bioviewer.ethogram.events import Scored
 from bioviewer.labels.ethogram import Ethogram
@@ -41,7 +42,8 @@ def time_budget(
             group = groups.get((subject, behaviour.name), [])
             durations = [event.stop - event.start for event in group if event.stop is not None]
             total = sum(durations, 0.0) if durations or not (group or behaviour.point) else None
-            mean, deviation = fmean(durations) if durations else None, stdev(durations) if durations[1:] else None
+            mean = float(np.mean(durations)) if durations else None
+            deviation = float(np.std(durations, ddof=1)) if durations[1:] else None
             share = None if total is None else total / observed
             rows.append(BudgetRow(behaviour.name, subject, len(group), total, mean, deviation, share))
     return rows

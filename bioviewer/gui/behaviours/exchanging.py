@@ -32,9 +32,7 @@ class ObservationsDialog(QDialog):
         taken: set[Video] = set()
         for observation in observations:
             videos = match.videos_of(observation)
-            otherwise = (
-                f"Its video is not here; tick to put it on {video.path.name}" if video else "Its video is not here"
-            )
+            otherwise = f"{'The open video' if video else 'Nowhere'}, as its own is not here"
             target = ", ".join(each.path.name for each in videos) or otherwise
             item = QTreeWidgetItem(self.table, [observation.name, str(len(observation.records)), target])
             # A second observation of a video is usually a second coder's, and would count everything twice.

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QDockWidget, QLineEdit, QWidget
 
 from bioviewer.gui.behaviours.scoring import Scoring
 from bioviewer.labels.ethogram import Behaviour
@@ -41,7 +41,7 @@ class ScoringKeys(QObject):
     def _follow_focus(self, old: QWidget | None, new: QWidget | None) -> None:
         if old and old is not self._window:
             old.removeEventFilter(self)
-        if new and new.window() is self._window:
+        if new and (new.window() is self._window or isinstance(new.window(), QDockWidget)):
             new.installEventFilter(self)
 
     def _meaning(self, event: QKeyEvent) -> Callable[[], object] | None:

@@ -14,7 +14,9 @@ from bioviewer.gui.background import Background
 RATE = 12.5  # pictures a second
 SECONDS = 2.4
 ROOM_AROUND = 1.35
-LEAST_VIEW = 0.45  # of the frame's shorter side; the box of a waving hand alone would not show who waves
+ROOM_ON_THE_SPOT = 2.2  # there the box holds only the limbs that move
+LEAST_TRAVEL = 0.2  # body lengths a second
+LEAST_VIEW = 72  # pixels
 IN_VIEW_SECONDS = 0.5
 MOST_BYTES = 160 * 2**20
 
@@ -26,7 +28,8 @@ def close_up(interval: Interval, side: int) -> list[QImage]:
     frames = frames.clip(interval.first_frame, interval.last_frame)
     shape = np.array([video.width * video.pixel_aspect, video.height])
     boxes = interval.boxes[frames - interval.first_frame] * np.tile((video.pixel_aspect, 1), 2)
-    view = min(max(ROOM_AROUND * np.percentile(boxes[:, 2:], 90, axis=0).max(), LEAST_VIEW * shape.min()), shape.min())
+    room = ROOM_AROUND if interval.speed > LEAST_TRAVEL else ROOM_ON_THE_SPOT
+    view = min(max(room * np.percentile(boxes[:, 2:], 90, axis=0).max(), LEAST_VIEW), shape.min())
     # A straight line through the centres keeps the picture from shaking with the limbs.
     steps, centres = np.arange(len(frames)), boxes[:, :2] + boxes[:, 2:] / 2
     if len(frames) > 1:
