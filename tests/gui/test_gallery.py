@@ -1,6 +1,8 @@
 import csv
+import random
 import shutil
 from collections import Counter
+from functools import partial
 
 import pytest
 from PySide6.QtCore import Qt
@@ -231,3 +233,31 @@ def test_discovery_can_be_cancelled_and_a_failed_save_is_not_shown_as_named(new_
     qtbot.waitUntil(lambda: "Not saved: run1.mp4" in gallery.banner.message.text())
     named = {i.video.path.stem for i, name in zip(me.grouping.intervals, me.grouping.names, strict=True) if name}
     assert named == {"run0"} and (herd / "run1.mp4.bioviewer.json").read_text() == "{"
+
+
+def test_random_work_in_the_gallery_shows_what_is_saved_and_undoes_to_nothing(new_user, herd):
+    me, rng = Ethologist(new_user(), herd / "walk0.mp4"), random.Random(1)
+    browser, gallery = me.browser, me.gallery
+
+    def any_of(tool):
+        tool.menu().aboutToShow.emit()
+        if tool.isEnabled():
+            rng.choice(tool.menu().actions()).trigger()
+
+    actions = [
+        lambda: me.click(browser.cards, rng.randrange(len(browser.cards.groups))),
+        lambda: me.click(browser.tiles, rng.randrange(len(browser.tiles.members))),
+        lambda: (browser.name.setText(rng.choice(["a", "A", "b", "<i>c&"])), browser.give_name.click()),
+        lambda: gallery.slider.setValue(rng.randint(1, 6)),
+        *(partial(any_of, tool) for tool in (browser.merge, browser.move_to)),
+        *(tool.click for tool in (browser.split, browser.find_more, gallery.aside)),
+        *(gallery.commands[name].trigger for name in ("undo", "redo")),
+    ]
+    for _ in range(300):
+        rng.choice(actions)()
+    named = {
+        (i.video.path.stem, name) for i, name in zip(me.grouping.intervals, me.grouping.names, strict=True) if name
+    }
+    assert named and named == {(stem, name) for stem, names in me.kept().items() for name in names}
+    me.grouping.undo_stack.setIndex(0)
+    assert not me.kept() and not load_ethogram(herd).behaviours
