@@ -26,7 +26,9 @@ CLIPS = {
 def rendered_herd(tmp_path_factory):
     folder = tmp_path_factory.mktemp("herd")
     for name, routine in CLIPS.items():
-        Scene([routine.actor()], seconds=routine.seconds, fps=25, seed=routine.seed).write(folder / name)
+        Scene([routine.actor()], seconds=routine.seconds, fps=25, size=(400, 224), seed=routine.seed).write(
+            folder / name
+        )
     return folder
 
 
