@@ -40,6 +40,8 @@ class Cues(NamedTuple):
     """To the frame that the object was followed from."""
     is_cut: bool
     """Whether that frame belongs to another shot."""
+    grain: float
+    """The video's pixels to one that these were measured at."""
 
 
 class Measured(NamedTuple):
@@ -74,7 +76,7 @@ class Clip:
         tile, measured = self._measured(frame, neighbours, view, backwards=came_from > frame)
         drift, change = (view.of(m, tile) * np.float32(1 / LOG_STEPS) for m in (measured.drift, measured.change))
         flow = view.of(measured.flows[came_from], tile) * np.float32(view.zoom / tile.zoom / FLOW_STEPS)
-        return Cues(view.of(measured.picture, tile), drift, change, flow, measured.cuts[came_from])
+        return Cues(view.of(measured.picture, tile), drift, change, flow, measured.cuts[came_from], 1 / tile.zoom)
 
     def close(self) -> None:
         self._pictures.close()

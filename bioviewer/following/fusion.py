@@ -39,7 +39,10 @@ def between(
         [masked, _edges(moved), _edges(straight)], [variance, moved_variance, straight_variance]
     )
     boxes = _boxes(edges)
-    return boxes, 1 - np.exp(-np.sqrt(variance.sum(axis=1)))
+    # A frame is in doubt when the masks and the flow both differ from the result, and no opinion there is firm.
+    masks = np.array([[sighting.box for sighting in seen] for seen in (ahead, back[::-1])])
+    signs = 1 - iou(boxes, masks).mean(axis=0), 1 - iou(boxes, moved), np.tanh(np.sqrt(variance.sum(axis=1)))
+    return boxes, np.cbrt(np.prod(signs, axis=0)).clip(0, 1)
 
 
 def _masked(

@@ -23,6 +23,7 @@ KEY_SHARE = 0.6  # of a palette that comes from the drawn boxes; the rest follow
 LEARNING_RATE = 0.1
 SMALLEST_PART = 0.004
 STRAY_MASS = 0.001
+SPILL = 2.0  # pixels of blur that widen a tiny object's mask once its view enlarges them
 SIZE_PULL, LEAST_SIZE = 0.25, 0.75  # of the expected box, towards and against the drawn ones
 
 Mixed = TypeVar("Mixed", float, np.ndarray)
@@ -47,7 +48,7 @@ class Key:
         cues = clip.cues(frame, view, towards)
         bins, inside, visible = colour_bins(cues.picture), view.cover(box), view.cover(np.append([0, 0], clip.whole))
         prior = CENTRE_ODDS + (EDGE_ODDS - CENTRE_ODDS) * outwardness(view, box)
-        mask = inside / (1 + np.exp(-prior))
+        mask = inside * probability(prior / 2)
         for _ in range(2):
             rest = (1 - inside) * visible + IN_BOX * (inside - mask)
             colour = colour_evidence(bins, palette(bins, mask), palette(bins, rest))
@@ -100,7 +101,7 @@ def sightings(clip: Clip, steps: list[int], start: Key, end: Key | None = None) 
         area, colours = _area(mask, view), palette(bins, mask)
         is_seen = mask.sum() > 5
         health = min(2 * area / usual_area, 1) ** 2 if is_seen else 0
-        box = _bounds(mask, view) if is_seen else expected
+        box = _bounds(mask, view, SPILL * max(cues.grain - 1 / view.zoom, 0)) if is_seen else expected
         shift, growth = _body_motion(cues.flow, mask * carried)
         shift = _mix(velocity, shift / view.zoom, health)
         upset = 1 - np.minimum(mask, carried).sum() / (np.maximum(mask, carried).sum() + 1e-6)
@@ -119,7 +120,7 @@ def outwardness(view: View, box: np.ndarray) -> np.ndarray:
     """0 at the box's centre, and 1 on the ellipse that touches its sides."""
     x, y, width, height = view.from_video(box).tolist()
     across, down = (np.arange(0.5, count, dtype=np.float32) for count in view.size)
-    return (2 * (across - x) / width - 1) ** 2 + (2 * (down[:, None] - y) / height - 1) ** 2
+    return np.minimum((2 * (across - x) / width - 1) ** 2 + (2 * (down[:, None] - y) / height - 1) ** 2, 4)
 
 
 def _mix(first: Mixed, second: Mixed, share: float) -> Mixed:
@@ -137,7 +138,7 @@ def _without_specks(mask: np.ndarray, prior: np.ndarray) -> np.ndarray:
     return mask * (support > SMALLEST_PART * support.max()).take(parts)
 
 
-def _bounds(mask: np.ndarray, view: View) -> np.ndarray:
+def _bounds(mask: np.ndarray, view: View, spill: float = 0) -> np.ndarray:
     """The box that holds all but a stray share of the mask."""
     firm = (4 * mask - 1.5).clip(0, 1) + 1e-6 * mask
     limits = []
@@ -145,7 +146,9 @@ def _bounds(mask: np.ndarray, view: View) -> np.ndarray:
         running = np.append(0, np.cumsum(firm.sum(axis=axis), dtype=float))
         limits.append(np.interp([STRAY_MASS, 1 - STRAY_MASS], running / running[-1], np.arange(len(running))))
     (left, right), (top, bottom) = limits
-    return view.to_video(np.array([left, top, max(right - left, 2), max(bottom - top, 2)]))
+    box = view.to_video(np.array([left, top, max(right - left, 2), max(bottom - top, 2)]))
+    inset = np.minimum(spill, box[2:] / 4)
+    return box + np.append(inset, -2 * inset)
 
 
 def _body_motion(flow_back: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float]:

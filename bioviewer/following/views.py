@@ -32,9 +32,9 @@ class View:
     size: tuple[int, int]
 
     @classmethod
-    def around(cls, box: np.ndarray, side: int = VIEW_SIDE) -> "View":
+    def around(cls, box: np.ndarray, side: int = VIEW_SIDE, margin: float = MARGIN) -> "View":
         """Of the same area whatever the box, so that constants in pixels mean the same for a fly and a bus."""
-        extent = box[2:] + 2 * MARGIN * max(np.sqrt(box[2] * box[3]), max(box[2:]) / 3)
+        extent = box[2:] + 2 * margin * max(np.sqrt(box[2] * box[3]), max(box[2:]) / 3)
         zoom = float(side / np.sqrt(extent[0] * extent[1]))
         size = 4 * np.rint(extent * zoom / 4)
         return cls(box[:2] + box[2:] / 2 - size / zoom / 2, zoom, (int(size[0]), int(size[1])))
