@@ -73,10 +73,8 @@ def main(folder, count):
     make_survey(folder, count)
     print(f"{count} clips; the project file has {(folder / NAME).stat().st_size / 2**20:.1f} MB")
     sys.setswitchinterval(SWITCH_SECONDS)
-    application = QApplication()
-    application.setStyle("Fusion")
-    window = MainWindow()
-    window.show()
+    application = QApplication(["", "-style", "Fusion"])
+    (window := MainWindow()).show()
     session, survey, page = window.session, window.session.survey, window.survey.page
     table, blocks = page.table, []
 
@@ -103,11 +101,12 @@ def main(folder, count):
     )
 
     bar = table.verticalScrollBar()
-    for title, step in (("scrolled by the wheel", 60), ("scrolled by the bar", bar.maximum() // 150)):
-        frames = [
-            timed(lambda n=n, step=step: (bar.setValue(n * step), application.processEvents())) for n in range(150)
-        ]
-        report(title, frames, repaint, "a plain repaint")
+
+    def scroll(step):
+        return [timed(lambda n=n: (bar.setValue(n * step), application.processEvents())) for n in range(150)]
+
+    report("scrolled by the wheel", scroll(60), repaint, "a plain repaint")
+    report("scrolled by the bar", scroll(bar.maximum() // 150), repaint, "a plain repaint")
     report("thumbnails of a screenful", [timed(lambda: wait_until(lambda: table.thumbnails.is_idle))])
 
     window.commands["review"].trigger()
@@ -122,6 +121,13 @@ def main(folder, count):
         )
     report("confirmed, and the next on screen", decisions)
     print(f"{'longest stall between decisions':34}{1000 * max(blocks[2:]):.0f} ms")
+
+    survey.leave()
+    (folder / NAME).unlink()
+    fresh = until_painted(lambda: session.open(folder), lambda: len(table.rows.videos) == count)
+    report("listed, never analysed", [fresh], walk, "a bare walk of the folder")
+    wait_until(lambda: len(session.project.value.results) > 3)
+    report("scrolled while analysing", scroll(60), repaint, "a plain repaint")
     window.close()
 
 

@@ -74,13 +74,13 @@ def _facts(ranking: Ranking, decided: np.ndarray, labelled: dict[int, Labelled],
         "Videos": len(indices),
         "Analysed": len(read),
         "Minutes analysed": f"{sum(result.seconds for result in read.values()) / 60:.1f}",
-        "Frames in a video": _spread(list(frames.values())),
+        "Frames (mean)": _spread(list(frames.values())),
         "With a detection": int(ranking.detected[indices].sum()),
         "Confirmed": int((decided[indices] == Decision.CONFIRMED).sum()),
         "Rejected": int((decided[indices] == Decision.REJECTED).sum()),
         "Labelled": len(own),
-        "Checked frames in a labelled video": _spread([each.checked for each in own.values()]),
-        **{f"Labelled with {kind}": sum(kind in each.categories for each in own.values()) for kind in Category},
+        "Checked frames (mean)": _spread([each.checked for each in own.values()]),
+        **{f"With {kind}": sum(kind in each.categories for each in own.values()) for kind in Category},
         **{f"Camera motion: {motion}": counts[motion] for motion in CameraMotion},
     }
 
@@ -119,7 +119,7 @@ def _cameras(ranking: Ranking) -> Table:
 
 
 def _spread(values: list[int]) -> str:
-    return f"{min(values)} – {max(values)}, mean {np.mean(values):.1f}" if values else "–"
+    return f"{min(values)}–{max(values)} ({np.mean(values):.1f})" if values else "–"
 
 
 def _word(text: str) -> str:

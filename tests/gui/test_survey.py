@@ -88,7 +88,7 @@ def test_the_ecologists_job_from_a_folder_to_events_and_megadetector_json(new_us
     assert me.page.isVisible() and len(me.rows) == 6
     me.wait()
     assert set(me.rows[:3]) == me.on(Shelf.DETECTED) == set(WALKERS) and me.rows[-1] == BROKEN
-    assert "not a video" in me.table.rows.cell(me.table.rows.index(5, 0)).detail
+    assert "not a video" in me.table.rows.cell(me.table.rows.index(5, 0)).tip
     me.user.qtbot.waitUntil(lambda: me.table.thumbnails.is_idle, timeout=60_000)
     assert not me.table.thumbnails.get(folder / LEFT_WALKER, None).isNull()
 

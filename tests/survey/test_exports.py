@@ -146,10 +146,7 @@ def test_the_summary_counts_videos_by_object_and_motion(survey, run, tmp_path):
         ["non-biological", "Total", "1", "–", "–", "1"],
     ]
     facts = {row[""]: row["All"] for row in read_rows(tmp_path / "summary" / "data-set.csv")}
-    assert (
-        facts.items()
-        >= {"Videos": "6", "Frames in a video": "20 – 40, mean 36.0", "Labelled with bio-locomotion": "2"}.items()
-    )
+    assert facts.items() >= {"Videos": "6", "Frames (mean)": "20–40 (36.0)", "With bio-locomotion": "2"}.items()
     run("export", survey, "--to", "csv", "--out", tmp_path / "labels.csv")
     assert {row["video"] for row in read_rows(tmp_path / "labels.csv")} == {LEFT_WALKER, RIGHT_WALKER, CAR}
     run("export", survey, "--to", "events", "--out", tmp_path / "events.csv")

@@ -121,6 +121,14 @@ def test_a_running_command_keeps_decisions_made_meanwhile(survey):
     assert "f" * 32 in project.reviews and project.results["new.mp4"].reason == "Gone."
 
 
+def test_results_never_make_the_file_too_large_to_open(survey, monkeypatch):
+    limit = (survey / NAME).stat().st_size - 500
+    monkeypatch.setattr(storage, "MOST_BYTES", limit)
+    decide(survey, "f" * 32)
+    project = reread(survey)
+    assert (survey / NAME).stat().st_size <= limit and project.reviews and 0 < len(project.results) < 6
+
+
 SPLITS = st.dictionaries(st.sampled_from("abcd"), st.sampled_from(Split))
 
 

@@ -1,8 +1,8 @@
 """How the cells of the survey's table are painted."""
 
-from PySide6.QtCore import QObject, QRect, QRectF, Qt
+from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QTransform
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from bioviewer.gui import theme
 from bioviewer.gui.survey.columns import ANALYSIS, COLUMNS, REVIEW, SCORE, VIDEO, Cell
@@ -15,6 +15,7 @@ from bioviewer.survey.thumbnails import HEIGHT, WIDTH
 
 ROW_HEIGHT = HEIGHT // 2 + 8
 PADDING = 6
+MEASURED = range(COLUMNS.index(SCORE), COLUMNS.index(REVIEW))
 Align = Qt.AlignmentFlag
 
 
@@ -24,8 +25,9 @@ def decision_colour(decision: str) -> str:
 
 
 class Cells(QStyledItemDelegate):
-    def __init__(self, survey: Surveying, rows: Rows, thumbnails: Thumbnails, parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self, survey: Surveying, rows: Rows, thumbnails: Thumbnails, table: QTableView) -> None:
+        super().__init__(table)
+        self._table = table
         self._survey, self._rows, self._thumbnails = survey, rows, thumbnails
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
@@ -43,6 +45,8 @@ class Cells(QStyledItemDelegate):
         if column is VIDEO:
             self._picture(painter, room, ranking, video)
             room.setLeft(room.left() + WIDTH // 2 + 10)
+        elif index.column() in MEASURED and ranking.states[video] == State.FAILED:
+            return self._reason(painter, whole, ranking, video)
         elif column is SCORE and cell.text:
             _gauge(painter, room.adjusted(painter.fontMetrics().horizontalAdvance("0.00 "), 0, -4, 0), ranking, video)
         elif column is REVIEW and cell.text:
@@ -50,6 +54,16 @@ class Cells(QStyledItemDelegate):
         elif column is ANALYSIS and ranking.states[video] in (State.FAILED, State.INCOMPLETE):
             colour = theme.DOUBT
         _words(painter, room, cell, colour)
+
+    def _reason(self, painter: QPainter, cell: QRect, ranking: Ranking, video: int) -> None:
+        """Across the cells that a failed video leaves empty; each paints its own part."""
+        left, width = self._table.columnViewportPosition(MEASURED[0]), sum(map(self._table.columnWidth, MEASURED))
+        room, result = QRect(left + PADDING, cell.top(), width - 2 * PADDING, cell.height()), ranking.results[video]
+        painter.save()
+        painter.setClipRect(cell)
+        painter.setPen(QColor(theme.current().muted))
+        painter.drawText(room, Align.AlignVCenter | Qt.TextFlag.TextWordWrap, result.reason if result else "")
+        painter.restore()
 
     def _picture(self, painter: QPainter, room: QRect, ranking: Ranking, video: int) -> None:
         place = QRectF(room.left(), room.top() + 4, WIDTH / 2, HEIGHT / 2)

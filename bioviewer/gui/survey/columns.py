@@ -38,7 +38,8 @@ def _video(survey: Surveying, ranking: Ranking, index: int) -> Cell:
     folder, _, name = ranking.listing.short_names[index].rpartition("/")
     reason = result.reason if (result := ranking.results[index]) else ""
     tip = f"{ranking.listing.short_names[index]}\n{reason}".strip()
-    return Cell(name, "  ·  ".join(filter(None, (folder, reason))), tip)
+    note = reason if ranking.states[index] == State.INCOMPLETE else ""  # a failure's fills its row
+    return Cell(name, "  ·  ".join(filter(None, (folder, note))), tip)
 
 
 def _captured(survey: Surveying, ranking: Ranking, index: int) -> Cell:

@@ -46,7 +46,7 @@ def commands(session: Session, table: VideoTable, window: QWidget) -> Menu:
 
     def deciding(name: str, decision: Decision, keys: tuple[str, ...], icon: str, tip: str) -> Command:
         def holds() -> bool:
-            return survey.current is not None and survey.decisions[survey.current] == decision
+            return bool(survey.ranking and (videos := chosen()) and (survey.decisions[videos] == decision).all())
 
         short = f"{name.title()}  {keys[0].replace('Return', '↵')}"
         return Command(

@@ -1,14 +1,16 @@
 """The project file: finding the one that speaks for a folder, and saving to it beside other writers."""
 
 import json
+from bisect import bisect
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
 from bioviewer.errors import LabelError, NewerFile
-from bioviewer.files import data_folder, read_bytes, read_document
+from bioviewer.files import MOST_BYTES, data_folder, read_bytes, read_document
 from bioviewer.labels.keeping import Keeper, stamp_of
 from bioviewer.labels.project.merging import adopting, carried, digest_of
 from bioviewer.labels.project.model import Project
@@ -66,7 +68,7 @@ class ProjectFile:
         self.root = root
         key = digest_of(bytes(root))
         self._keeper = Keeper([root / NAME, data_folder() / "projects" / f"{key}.json"], key)
-        self._lines: dict[str, tuple[object, str]] = {}
+        self._lines: dict[str, tuple[object, bytes]] = {}
 
     def find(self) -> Path | None:
         return self._keeper.find()
@@ -129,18 +131,24 @@ class ProjectFile:
         _latest[path] = stamp, project
 
     def _content(self, project: Project) -> bytes:
-        """A video a line, redoing only the lines that changed since last time."""
-        parts = [project.model_dump_json(exclude=set(LONG_FIELDS), indent=1).removesuffix("\n}")]
-        for field in LONG_FIELDS:
-            lines = ",".join(self._line(field, *entry) for entry in getattr(project, field).items())
-            parts.append(f' "{field}": {{{lines}\n }}')
-        return (",\n".join(parts) + "\n}\n").encode()
+        """A video a line, redoing only the lines that changed since last time.
 
-    def _line(self, field: str, key: str, value: Value | str) -> str:
+        Results that would make the file too large to open are left out: they can be computed again.
+        """
+        parts = [project.model_dump_json(exclude=set(LONG_FIELDS), indent=1).removesuffix("\n}").encode()]
+        for field in LONG_FIELDS:
+            lines = [self._line(field, *entry) for entry in getattr(project, field).items()]
+            if field == "results":
+                room = MOST_BYTES - sum(map(len, parts)) - 100
+                del lines[bisect(list(accumulate(len(line) + 1 for line in lines)), room) :]
+            parts.append(b' "%s": {%s\n }' % (field.encode(), b",".join(lines)))
+        return b",\n".join(parts) + b"\n}\n"
+
+    def _line(self, field: str, key: str, value: Value | str) -> bytes:
         known = self._lines.get(field + key)
         if not known or known[0] is not value:
             text = value.model_dump_json(exclude_defaults=True) if isinstance(value, Value) else json.dumps(value)
-            self._lines[field + key] = known = value, f"\n  {json.dumps(key, ensure_ascii=False)}: {text}"
+            self._lines[field + key] = known = value, f"\n  {json.dumps(key, ensure_ascii=False)}: {text}".encode()
         return known[1]
 
 
