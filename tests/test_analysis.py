@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bioviewer import Cancelled, Settings, analyse, open_video
-from bioviewer.analysis import assembly, chunks
+from bioviewer.analysis import assembly, chunks, running
 from bioviewer.analysis.methods import METHODS
 from bioviewer.video.writing import write_image, write_video
 
@@ -85,6 +85,15 @@ def test_a_long_video_reopens_in_one_piece(walk_file, cold_cache, monkeypatch):
     assert_same(first, second)
     assert np.array_equal(second.trails(80).track, first.trails(80).track) and second.finished
     assert second.candidates.ignored.all() and not analyse(walk_file).candidates.ignored.any()
+
+
+def test_a_machine_with_more_cores_than_threads_uses_processes(walk_file, cold_cache, tracked, monkeypatch):
+    on_threads, shares = analyse(walk_file, cache=False), []
+    tracked.clear()
+    monkeypatch.setattr(running, "CORES", 2)
+    monkeypatch.setattr(running, "THREADS", 1)
+    assert_same(on_threads, analyse(walk_file, on_progress=shares.append))
+    assert not tracked and shares == sorted(shares) and shares[-1] == 1
 
 
 def test_results_come_early_and_tracks_keep_their_numbers(walk_file):

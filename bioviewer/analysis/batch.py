@@ -6,8 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
 
-from bioviewer.analysis.processes import CORES
-from bioviewer.analysis.workers import Item, Progress, Result, in_order
+from bioviewer.analysis.workers import THREADS, Item, Progress, Result, in_order
 from bioviewer.errors import VideoError
 from bioviewer.video import find_videos
 
@@ -40,5 +39,5 @@ def in_parallel(
     items: Sequence[Item], work: Callable[[Item, Progress], Result], on_progress: Progress | None
 ) -> Iterator[Result]:
     """`work(item, advance)` for each item, in order. `advance(share)` raises once the caller has given up."""
-    with ThreadPoolExecutor(CORES + 1, "video") as pool:
+    with ThreadPoolExecutor(THREADS + 1, "video") as pool:
         yield from in_order(items, work, [PROGRESS_STEPS] * len(items), pool, on_progress, Event())

@@ -2,7 +2,6 @@
 
 import logging
 import time
-import uuid
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future
@@ -18,9 +17,9 @@ from bioviewer.analysis.assembly import Assembly
 from bioviewer.analysis.cache import Cache, NoCache
 from bioviewer.analysis.chunks import plan_chunks
 from bioviewer.analysis.jobs import Answer, ChunkJob
+from bioviewer.analysis.opening import keep_index
 from bioviewer.analysis.processes import POLL_SECONDS, Pool, PoolFailed, ProcessPool
 from bioviewer.analysis.result import Analysis
-from bioviewer.analysis.running import keep_index
 from bioviewer.analysis.tasks import Source
 from bioviewer.analysis.workers import Tally
 from bioviewer.errors import BioviewerError, Cancelled
@@ -78,6 +77,8 @@ class _Work:
     def __init__(self, path: Path, source: Source) -> None:
         self.path, self.source = path, source
         self.jobs: list[ChunkJob] = []
+        self.waiting: deque[int] = deque()
+        """The numbers of the chunks not yet started."""
         self.tally = Tally([1])
         self.ended = False
 
@@ -95,14 +96,14 @@ class _Batch:
         self, paths: Iterator[Path], settings_of: SettingsOf | None, fps: float | None, cache: bool, pool: Pool
     ) -> None:
         self._paths, self._settings_of, self._pool = paths, settings_of, pool
-        self._source = partial(Source, fps=fps, cache=cache, run=uuid.uuid4().hex)
+        self._source = partial(Source, fps=fps, cache=cache)
         self._cache = Cache() if cache else NoCache()
         self._project_of = lru_cache(maxsize=64)(load_project)
-        self._waiting: deque[tuple[_Work, int]] = deque()
         self._running: dict[Future[Any], tuple[_Work, int | None]] = {}
         self._done: SimpleQueue[Future[Any]] = SimpleQueue()
         self._opened = 0
         self.active: list[_Work] = []
+        """In the order taken, which is the order served."""
         self.finished: deque[Outcome] = deque()
 
     def advance(self) -> bool:
@@ -111,8 +112,8 @@ class _Batch:
         has_room = len(self._running) < 2 * self._pool.size
         if not self._done.empty():
             self._collect(self._done.get())
-        elif has_room and self._waiting:
-            self._start_chunk(*self._waiting.popleft())
+        elif has_room and (work := next((each for each in self.active if each.waiting), None)):
+            self._start_chunk(work, work.waiting.popleft())
         elif has_room and (path := next(self._paths, None)) is not None:
             self.active.append(work := _Work(path, self._source(path.absolute())))
             self._opened += 1
@@ -135,16 +136,13 @@ class _Batch:
         future.add_done_callback(self._done.put)
 
     def _start_chunk(self, work: _Work, number: int) -> None:
-        if work.ended:
-            return
         job = work.jobs[number]
         with self._on_its_own(work):
             if answer := job.cached_answer():
                 return self._take(work, number, answer)
             # Decoding on several threads wastes a little, so only a batch's only chunk may.
             threads = 0 if self._opened == len(work.jobs) == 1 else 1
-            task = partial(work.source.answer, job.key(), job.settings, job.chunk, threads)
-            self._submit(task, work, number)
+            self._submit(work.source.task(job, threads), work, number)
 
     def _collect(self, future: Future[Any]) -> None:
         work, number = self._running.pop(future)
@@ -167,7 +165,7 @@ class _Batch:
         if analysis := work.assembly.recall():
             return self._end(work, Outcome(work.path, analysis))
         work.tally = Tally([job.chunk.length for job in work.jobs])
-        self._waiting.extend((work, number) for number in range(len(work.jobs)))
+        work.waiting.extend(range(len(work.jobs)))
 
     def _take(self, work: _Work, number: int, answer: Answer) -> None:
         work.tally.set(number, 1)

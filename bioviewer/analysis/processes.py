@@ -21,6 +21,7 @@ from bioviewer.errors import BioviewerError, Cancelled, VideoError
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 PATIENCE = 60.0  # seconds without a sign of life, after which a task has hung
 POLL_SECONDS = 0.05
+NICENESS = 10  # Any nicer, and a busy machine starves a worker until it seems to hang.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
 
 Result = TypeVar("Result")
@@ -74,7 +75,7 @@ class Worker:
             )
             if self._nice and sys.platform != "win32":
                 with suppress(OSError):
-                    os.setpriority(os.PRIO_PROCESS, self._process.pid, 19)
+                    os.setpriority(os.PRIO_PROCESS, self._process.pid, NICENESS)
             self._messages: SimpleQueue[tuple[Message, Any]] = SimpleQueue()
             Thread(target=_listen, args=(self._process, self._messages), daemon=True).start()
         return self._process
@@ -112,7 +113,8 @@ class Worker:
             pickle.dump((pickle.dumps(task), self.patience), pipe)
             pipe.flush()
         # Silence is counted in polls, so that a laptop's sleep is not taken for a hang.
-        silence, frame = 0.0, 0
+        # However short the patience, a process has the usual time to start.
+        silence, frame = min(self.patience - PATIENCE, 0), 0
         while silence < self.patience:
             try:
                 kind, value = self._messages.get(timeout=POLL_SECONDS)

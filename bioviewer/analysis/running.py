@@ -1,47 +1,27 @@
-"""Open videos through the cache, and analyse them."""
+"""Analyse one video."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
 
 import numpy as np
 
-from bioviewer import video as videos
 from bioviewer.analysis.assembly import Assembly
 from bioviewer.analysis.cache import Cache
 from bioviewer.analysis.chunks import plan_chunks, preview_chunk
-from bioviewer.analysis.jobs import ChunkJob
+from bioviewer.analysis.jobs import Answer, ChunkJob
+from bioviewer.analysis.opening import open_video
+from bioviewer.analysis.processes import CORES, ProcessPool
 from bioviewer.analysis.result import Analysis
-from bioviewer.analysis.workers import run_in_order
+from bioviewer.analysis.tasks import Source
+from bioviewer.analysis.workers import THREADS, Progress, in_order, run_in_order
 from bioviewer.baseline.model import Model
 from bioviewer.labels.project import load_project
 from bioviewer.settings import LearnedSettings, MethodSettings, Settings
 from bioviewer.video import Video
 from bioviewer.video.file import VideoFile
-from bioviewer.video.index import Index, build_index
-
-INDEX_VERSION = 1
-
-
-def open_video(path: Path | str, *, fps: float | None = None, cache: bool = True) -> Video:
-    """Open a video file, or a folder of numbered images taken at `fps` frames a second."""
-
-    def cached_index(file: Path, fingerprint: str) -> Index:
-        store, key = Cache(), [fingerprint, INDEX_VERSION]
-        if (index := store.load(Index, key)) is None:
-            store.store(index := build_index(file), key)
-        return index
-
-    if cache:
-        return videos.open_video(Path(path), fps=fps, index_of=cached_index)
-    return videos.open_video(Path(path), fps=fps)
-
-
-def keep_index(video: Video, cache: Cache) -> None:
-    """For a video that was opened on another machine."""
-    if isinstance(video, VideoFile):
-        cache.store(video.index, [video.fingerprint, INDEX_VERSION])
 
 
 def analyse(
@@ -69,27 +49,36 @@ def analyse(
         Model.load(Path(settings.model))  # to refuse a bad file before the slow work
     store, cancel = Cache(keep=cache), cancel or Event()
     jobs = [ChunkJob(video, settings, chunk, store) for chunk in plan_chunks(video)]
-    if analysis := Assembly(jobs, ignored).recall():
+    assembly, next_report = Assembly(jobs, ignored), 0.0
+    if analysis := assembly.recall():
         if on_progress:
             on_progress(1)
         return analysis
     if on_partial and (preview := preview_chunk(video)):
-        on_partial(_run([ChunkJob(video, settings, preview, store)], ignored, cancel))
-    return _run(jobs, ignored, cancel, on_progress, on_partial)
-
-
-def _run(
-    jobs: list[ChunkJob],
-    ignored: np.ndarray,
-    cancel: Event,
-    on_progress: Callable[[float], None] | None = None,
-    on_partial: Callable[[Analysis], None] | None = None,
-) -> Analysis:
-    assembly, next_report = Assembly(jobs, ignored), 0.0
-    for number, answer in enumerate(run_in_order(jobs, ChunkJob.answer, on_progress, cancel)):
+        opening = Assembly(first := [ChunkJob(video, settings, preview, store)], ignored)
+        opening.add(0, *run_in_order(first, ChunkJob.answer, None, cancel))
+        on_partial(opening.result())
+    if isinstance(video, VideoFile) and min(CORES, len(jobs)) > THREADS:
+        answers = _in_processes(jobs, Source(video.path, None, cache), on_progress, cancel)
+    else:
+        answers = run_in_order(jobs, ChunkJob.answer, on_progress, cancel)
+    for number, answer in enumerate(answers):
         assembly.add(number, answer)
         if on_partial and not assembly.is_whole and (began := time.monotonic()) >= next_report:
             on_partial(assembly.result())
             # Reports grow with the video, so they are held to a twentieth of the time.
             next_report = began + max(20 * (time.monotonic() - began), 0.2)
     return assembly.result()
+
+
+def _in_processes(
+    jobs: list[ChunkJob], source: Source, on_progress: Progress | None, cancel: Event
+) -> Iterator[Answer]:
+    """For when there are more cores, and more chunks, than threads can serve."""
+    with ProcessPool() as pool, ThreadPoolExecutor(CORES, "waiting") as waiting:
+
+        def work(job: ChunkJob, advance: Progress) -> Answer:
+            task = source.task(job)
+            return job.cached_answer() or pool.submit(task, lambda frame: advance(job.chunk.share_at(frame))).result()
+
+        yield from in_order(jobs, work, [job.chunk.length for job in jobs], waiting, on_progress, cancel)

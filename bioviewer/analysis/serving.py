@@ -36,6 +36,7 @@ class Server:
         while True:
             task, self._patience = self._tasks.get()
             pulse.reached(0)
+            self._send(Message.REACHED, 0)
             self._postpone_death()
             self._busy.set()
             answer = _attempt(lambda: pickle.loads(task)())  # noqa: B023 - called at once

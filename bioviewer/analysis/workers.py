@@ -16,7 +16,10 @@ Progress = Callable[[float], None]
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_pool = ThreadPoolExecutor(CORES, "analysis")
+# Tracking holds Python's lock for about 30% of its time, so more threads would only wait. Processes go further.
+THREADS = min(CORES, 4)
+
+_pool = ThreadPoolExecutor(THREADS, "analysis")
 
 
 class Tally:

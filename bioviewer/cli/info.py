@@ -13,7 +13,7 @@ def info(
     fps: Fps = None,
 ) -> None:
     """Show a video's true frame count, upright size and length."""
-    from bioviewer.analysis.running import open_video
+    from bioviewer.analysis.opening import open_video
 
     opened = open_video(video, fps=fps)
     facts = {

@@ -76,10 +76,12 @@ class FileBrowser(Browser):
         return self._forward.reader.upright(decoded, size, "rgb24")
 
     def is_near(self, frame: int) -> bool:
-        steps = frame - self._forward.next_towards(frame)
+        steps = frame - max(cursor.next_towards(frame) for cursor in (self._forward, self._backward))
         return frame in self._kept or steps * self._video.width * self._video.height <= QUICK_PIXELS
 
     def approach(self, frame: int) -> None:
+        if self._backward.next_towards(frame) > self._forward.next_towards(frame):
+            self._forward, self._backward = self._backward, self._forward
         self._step(self._forward, frame, frame)
 
     def stand_in(self, frame: int) -> int:

@@ -20,7 +20,7 @@ def test_files_that_fail_hang_or_crash_are_recorded_and_the_rest_go_on(survey):
         survey.add(f"{name}.mp4")
     (survey.folder / "broken.mp4").write_text("not a video")
     (survey.folder / "loop.mp4").symlink_to("loop.mp4")
-    code, out, err = survey.run("--timeout", 4)
+    code, out, err = survey.run("--timeout", 3)
     assert code == 1 and [line.split(":")[0] for line in out.splitlines()] == ["good.mp4", "unlucky.mp4"]
     assert "7 videos: 2 done, 0 incomplete, 5 failed." in err and "Traceback" not in err
     results = load_project(survey.folder).results
@@ -32,9 +32,7 @@ def test_files_that_fail_hang_or_crash_are_recorded_and_the_rest_go_on(survey):
 
 def test_slow_reading_is_no_hang(survey):
     path = survey.add("slow.mp4", 30)
-    with ProcessPool(1) as pool:
-        pool.submit(int).result()  # started, however busy the machine
-        pool._workers[0].patience = 2
+    with ProcessPool(1, patience=2) as pool:
         (outcome,) = analyse_many([path], pool=pool)
     assert outcome.analysis.frames == 30
 
@@ -50,7 +48,7 @@ def test_a_stopped_run_leaves_no_worker_and_resumes_within_a_video(survey, tmp_p
     ended, _, err = survey.finish(run)
     survey.wait_for_end(workers)
     assert (ended, len(workers)) == (code, 2) and "Traceback" not in err
-    assert len(survey.events("tracked")) == 3 and not (tmp_path / "resumed.csv").exists()
+    assert sum("gated" in name for _, name in survey.events("tracked")) == 2 and not (tmp_path / "resumed.csv").exists()
 
     survey.gate.unlink()
     assert survey.run("--csv", tmp_path / "resumed.csv")[0] == 0
