@@ -19,7 +19,7 @@ LEAST_ARTICULATION = 0.1  # the spread of the parts' velocities, over their mean
 STOPPED = 0.12  # of the fastest motion nearby in time
 SLOWEST = (2.0, 8.0)  # pixels a second: the bounds on that
 NOISE = 0.15  # of the usual speed of the parts
-PENALTY = 85.0  # for a cut, in log likelihood
+PENALTY = 100.0  # for a cut, in log likelihood
 BEAM = 60
 LEAST_TRAVEL = 0.2  # body lengths a second
 ALIKE = 0.45  # the distance between two profiles
@@ -80,23 +80,20 @@ def _change_points(activity: Activity) -> np.ndarray:
 
 
 def _keep_cycles_whole(activity: Activity, bounds: list[int]) -> list[int]:
-    """Without the cuts that only part the phases of one slow cycle, or a movement from its return."""
-    kept = bounds[:1]
-    for before, bound, after in zip(bounds, bounds[1:], bounds[2:], strict=False):
-        period = cycle(activity.between(bound - 3 * RATE, bound + 3 * RATE))
-        is_phase = period is not None and period >= max(bound - before, after - bound)
-        if not is_phase and not _is_undone(activity.between(before, bound), activity.between(bound, after)):
-            kept.append(bound)
-    return [*kept, bounds[-1]]
+    """Without the cuts that only part the phases of a movement on the spot."""
+    triples = zip(bounds, bounds[1:], bounds[2:], strict=False)
+    return [bounds[0], *(triple[1] for triple in triples if not _are_phases(activity, *triple)), bounds[-1]]
 
 
-def _is_undone(first: Activity, second: Activity) -> bool:
-    """Whether the second stretch takes back what the first did on the spot, as in bending down and up."""
-    out, back = (
-        np.column_stack([each.signals["velocity"], each.signals["strain"]]).sum(axis=0) for each in (first, second)
-    )
-    farthest = max(abs((each.path[-1] - each.path[0]).real) / each.sizes.max() for each in (first, second))
-    return bool(farthest < FARTHEST_RETURN and np.linalg.norm(out + back) < np.linalg.norm([out, back], axis=1).mean())
+def _are_phases(activity: Activity, start: int, middle: int, stop: int) -> bool:
+    """Whether both stretches fit in one slow cycle, or the second takes back the first, as in bending down and up."""
+    parts = activity.between(start, middle), activity.between(middle, stop)
+    if any(abs((part.path[-1] - part.path[0]).real) > FARTHEST_RETURN * part.sizes.max() for part in parts):
+        return False
+    out, back = (np.column_stack([part.signals["velocity"], part.signals["strain"]]).sum(axis=0) for part in parts)
+    is_undone = np.linalg.norm(out + back) < np.linalg.norm([out, back], axis=1).mean()
+    period = cycle(activity.between(middle - 3 * RATE, middle + 3 * RATE))
+    return bool(is_undone or (period or 0) >= max(map(len, parts)))
 
 
 def _parting_the_unlike(activity: Activity, bounds: list[int]) -> list[int]:

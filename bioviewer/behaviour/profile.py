@@ -12,6 +12,8 @@ from bioviewer.behaviour.swarm import RATE
 
 SLOW, FAST = 0.5, 5.0  # body lengths a second: between these, speeds compare by their ratio
 ADVANCING = (0.1, 0.25)  # Λ: under the first, a shifting box is not believed
+UPRIGHT = 0.4
+GLIMPSE = 2.0  # seconds, for which an advance along the ground is taken to go on
 WEIGHTS = {
     "modes": 0.7,
     "speed": 2.0,
@@ -32,7 +34,9 @@ def traits(activity: Activity) -> dict[str, np.ndarray]:
     signals, weights, pace = activity.signals, activity.weights, speed(activity)
     velocity = weights @ signals["velocity"]
     # Less than half a length along the ground, or a whole one up or down, is a change of posture and not travel.
-    lengths = pace * len(activity) / RATE * np.hypot(*velocity * (1, 0.4)) / (np.hypot(*velocity) + 1e-9)
+    seconds = len(activity) / RATE * np.array([1, UPRIGHT])
+    seconds[0] = max(seconds[0], GLIMPSE)
+    lengths = pace * np.hypot(*velocity * seconds) / (np.hypot(*velocity) + 1e-9)
     travelling = np.clip(2 * lengths - 1, 0, 1) * np.interp(weights @ activity.locomotion, ADVANCING, (0, 1))
     travel = travelling * velocity
     sway, strain = signals["velocity"] - travel, signals["strain"]
