@@ -12,6 +12,7 @@ import json
 import os
 import time
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
@@ -48,23 +49,20 @@ def linear(truth):
 
 
 def median_flow(video, start, truth):
-    """Each end's box is shifted by the median flow inside it, and the two are blended."""
+    """The box is shifted by the median flow in its middle, and its miss at the far end is spread evenly."""
     solver = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
     with video.reader() as reader:
         greys = [reader.grey(start + frame, (video.width, video.height)) for frame in range(len(truth))]
-    flow = cache(lambda frame, to: solver.calc(greys[frame], greys[to], None))
-
-    def shifted(frames):
-        boxes = [truth[frames[0]]]
-        for frame in frames[:-1]:
-            x, y, width, height = np.maximum(boxes[-1], 0).astype(int)
-            inside = flow(frame, frame + frames.step)[y : y + height : 2, x : x + width : 2]
-            boxes.append(boxes[-1] + [*(np.median(inside, axis=(0, 1)) if inside.size else (0, 0)), 0, 0])
-        return np.array(boxes)
+    flows = [solver.calc(before, after, None)[::3, ::3].copy() for before, after in pairwise(greys)]
 
     def fill(first, last):
-        frames, progress = range(first, last + 1), np.linspace(0, 1, last - first + 1)[:, None]
-        return (1 - progress) * shifted(frames) + progress * shifted(frames[::-1])[::-1], 0
+        boxes = [truth[first]]
+        for frame in range(first, last):
+            corner, size = boxes[-1][:2], boxes[-1][2:]
+            x, y, width, height = (np.maximum([*(corner + size / 4), *(size / 2)], 0) / 3).astype(int)
+            middle = flows[frame][y : y + height + 1, x : x + width + 1].reshape(-1, 2)
+            boxes.append(boxes[-1] + [*(np.median(middle, axis=0) if middle.size else (0, 0)), 0, 0])
+        return boxes + np.linspace(0, 1, len(boxes))[:, None] * (truth[last] - boxes[-1]), 0
 
     return fill
 

@@ -14,6 +14,7 @@ from bioviewer.following.outline import first_mask
 from bioviewer.following.views import Shelf, View
 from bioviewer.scenes import actors, animals
 from bioviewer.scenes.scene import Camera, Scene
+from bioviewer.scenes.sprites import mottled
 from bioviewer.video import open_video
 from bioviewer.video.writing import write_video
 
@@ -100,6 +101,13 @@ def test_following_stops_at_a_cut_from_either_side(tmp_path):
     assert follower.onward(0, truth[0], 11).frames[-1] == 5
     x, y, width, height = truth[11]
     assert follower.onward(11, np.array([x, 360 - y - height, width, height]), 0).frames[0] == 6
+
+
+def test_following_goes_on_where_only_the_background_is_unrecognisable(tmp_path):
+    scene = Scene([actors.toy_car(400 + 300j, 30, 160)], seconds=0.3, bare=(0, 0, 0))
+    frames = [scene.picture(frame) for frame in range(scene.frame_count)]
+    frames = [np.where(p > 0, p, mottled(640, 360, (70, 110, 160), seed, 40)) for seed, p in enumerate(frames)]
+    assert follower_of(frames, tmp_path).onward(0, true_boxes(scene)[0], 8).frames[-1] == 8
 
 
 def test_a_correction_measures_nothing_again_and_a_small_cache_changes_little(tmp_path, monkeypatch):

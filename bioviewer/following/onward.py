@@ -9,6 +9,7 @@ from bioviewer.following.silhouette import Key, sightings
 KEPT_MARGIN = 0.5  # of the gap between the first mask and the drawn box: a missed limb may or may not stay missed
 LOST_HEALTH = 0.25
 LOST_LIKENESS = 0.35
+UNBROKEN = 0.6
 PATIENCE = 20  # steps that an object may stay hidden
 
 
@@ -20,7 +21,9 @@ def followed_until_lost(clip: Clip, steps: list[int], box: np.ndarray) -> tuple[
     trust, margin = float(iou(first, box)), KEPT_MARGIN * (box - first) / np.tile(box[2:], 2)
     boxes, doubts, kept = [box], [0.0], 1
     for sighting in seen:
-        if sighting.is_cut or len(boxes) - kept > PATIENCE:
+        # A whip pan looks like a cut, but the object goes on through it.
+        is_broken = (1 - sighting.upset) * sighting.likeness < UNBROKEN
+        if (sighting.is_cut and is_broken) or len(boxes) - kept > PATIENCE:
             break
         size = box[2:] * np.exp(sighting.growth)
         moved = np.concatenate([box[:2] + sighting.shift + (box[2:] - size) / 2, size])
