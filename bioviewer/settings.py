@@ -1,6 +1,7 @@
 """Every setting, declared once: the declaration gives its slider, its preset key and its stage."""
 
 from enum import StrEnum
+from functools import cache
 from math import log
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self, get_args
@@ -92,6 +93,7 @@ class MethodSettings(BaseModel):
         return self.model_validate(self.model_dump() | values)
 
     @classmethod
+    @cache
     def declaration(cls, name: str) -> Declaration:
         field = cls.model_fields[name]
         low, high = (field.metadata[0].ge, field.metadata[1].le) if field.metadata else (0, 0)

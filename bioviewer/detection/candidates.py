@@ -47,12 +47,15 @@ class Candidates:
 
     def ignoring(self, regions: np.ndarray) -> "Candidates":
         """The same, with the (M, 4) boxes in place of any regions ignored so far."""
+        if not len(regions):
+            return replace(self, ignored=np.zeros(len(self), bool))
         # The middle of each cell of a 4×4 grid stands for its part of the box, so that regions may overlap.
-        covered = np.zeros(len(self))
-        for cell in (np.argwhere(np.ones((4, 4))) + 0.5) / 4 if len(regions) else ():
-            offsets = (self.box[:, :2] + cell * self.box[:, 2:])[:, None] - regions[:, :2]
-            covered += ((offsets >= 0) & (offsets <= regions[:, 2:])).all(axis=2).any(axis=1) / 16
-        return replace(self, ignored=covered > 0.5)
+        corner, size = np.ascontiguousarray(self.box.T).reshape(2, 2, 1, len(self))
+        xs, ys = corner + (np.arange(4)[:, None] + 0.5) / 4 * size
+        covered = np.zeros((4, 4, len(self)), bool)
+        for x, y, width, height in regions:
+            covered |= ((xs >= x) & (xs <= x + width))[:, None] & ((ys >= y) & (ys <= y + height))
+        return replace(self, ignored=covered.sum(axis=(0, 1), dtype=np.uint8) > 8)
 
     def __len__(self) -> int:
         return len(self.frame)

@@ -29,12 +29,16 @@ def confidence(value: np.ndarray, tau: float | np.ndarray, k: float | np.ndarray
 
 
 def score(candidates: Candidates, settings: MethodSettings) -> Scores:
-    confidences = np.empty((len(Measure), len(candidates)))
+    confidences = np.array(candidates.measures.T, float, order="C")
     counted = np.empty(confidences.shape, bool)
-    for measure in Measure:
-        tau, k, counted[measure.column] = settings.sigmoid(measure)
-        confidences[measure.column] = confidence(candidates.measures[:, measure.column].astype(float), tau, k)
-    counted[Measure.ASYMMETRY.column] &= candidates.horizontal >= getattr(settings, "horizontal_tau", 0)
+    product = np.ones(len(candidates))
+    # In place, a row at a time: an hour has hundreds of thousands of candidates.
+    for measure, values, counts in zip(Measure, confidences, counted, strict=True):
+        tau, k, counts[:] = settings.sigmoid(measure)
+        if measure is Measure.ASYMMETRY:
+            counts &= candidates.horizontal >= getattr(settings, "horizontal_tau", 0)
+        values[:] = confidence(values, tau, k)
+        product *= values if counts.all() else np.where(counts, values, 1)
     ignored = np.broadcast_to(candidates.ignored, len(candidates))
-    product = ~ignored * candidates.probability * np.where(counted, confidences, 1).prod(axis=0)
+    product *= ~candidates.ignored * candidates.probability
     return Scores(confidences.T, counted.T, product, (product >= settings.detection_tau) & ~ignored, ignored)
