@@ -6,12 +6,9 @@ Messages are pickled, and pass only between a process and the child that it star
 import faulthandler
 import os
 import pickle
-import sys
 import time
-from collections.abc import Callable
 from queue import SimpleQueue
 from threading import Event, Lock, Thread
-from typing import Any
 
 import bioviewer.analysis.tasks  # noqa: F401 - loaded while the parent is still busy with its own start
 from bioviewer.analysis.processes import PATIENCE, Message
@@ -26,9 +23,12 @@ class Server:
         self._patience = PATIENCE
         self._tasks: SimpleQueue[tuple[bytes, float]] = SimpleQueue()
         self._busy, self._sending = Event(), Lock()
-        self._answers = os.fdopen(os.dup(1), "wb")
-        self._nowhere = os.open(os.devnull, os.O_WRONLY)
-        os.dup2(self._nowhere, 1)  # so that nothing a library prints can garble an answer
+        # The pipes are moved out of libraries' reach: printing would garble an answer, and on Windows a library
+        # cannot load while a thread waits on standard input.
+        self._orders, self._answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        self._nowhere = os.open(os.devnull, os.O_RDWR)
+        for standard in (0, 1):
+            os.dup2(self._nowhere, standard)
 
     def serve(self) -> None:
         for helper in (self._listen, self._report):
@@ -39,7 +39,7 @@ class Server:
             self._send(Message.REACHED, 0)
             self._postpone_death()
             self._busy.set()
-            answer = _attempt(lambda: pickle.loads(task)())  # noqa: B023 - called at once
+            answer = _attempt(task)
             with self._sending:
                 self._busy.clear()
                 faulthandler.cancel_dump_traceback_later()
@@ -48,7 +48,7 @@ class Server:
     def _listen(self) -> None:
         try:
             while True:
-                self._tasks.put(pickle.load(sys.stdin.buffer))
+                self._tasks.put(pickle.load(self._orders))
         finally:
             os._exit(0)  # The pipe closes however the parent ends.
 
@@ -74,9 +74,9 @@ class Server:
             os._exit(0)
 
 
-def _attempt(task: Callable[[], Any]) -> tuple[Message, object]:
+def _attempt(task: bytes) -> tuple[Message, object]:
     try:
-        return Message.RETURNED, task()
+        return Message.RETURNED, pickle.loads(task)()
     except BioviewerError as error:
         return Message.RAISED, error
     except MemoryError:

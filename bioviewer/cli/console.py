@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from rich import box
 from rich.console import Console
 from rich.progress import Progress
+from rich.table import Column
 from rich.table import Table as RichTable
 
 if TYPE_CHECKING:
@@ -35,9 +36,8 @@ def plain(text: str) -> str:
 
 def show(table: "Table") -> None:
     if table.rows:
-        drawn = RichTable(
-            *table.header, title=table.title, title_justify="left", box=box.SIMPLE_HEAD, collapse_padding=True
-        )
+        columns = (Column(title, overflow="fold") for title in table.header)
+        drawn = RichTable(*columns, title=table.title, title_justify="left", box=box.SIMPLE_HEAD, collapse_padding=True)
         for row in table.cells:
             drawn.add_row(*row)
         Console(markup=False, emoji=False).print(drawn)
