@@ -11,7 +11,7 @@ from bioviewer.analysis.running import analyse, open_video
 from bioviewer.labels import reviewing
 from bioviewer.labels.formats import import_labels
 from bioviewer.labels.model import Labels
-from bioviewer.labels.project import Decision, ProjectFile, load_project
+from bioviewer.labels.project import Decision, IgnoredRegion, Project, ProjectFile, load_project
 from bioviewer.labels.storage import LabelStore
 from bioviewer.scenes import actors
 from bioviewer.scenes.demo import true_labels
@@ -105,6 +105,15 @@ def test_two_visits_are_two_events_and_two_clips(survey, run, tmp_path):
     with late.reader() as reader:
         assert late.duration == pytest.approx(4, abs=0.6)
         assert np.abs(reader.picture(late.frame_count - 1).astype(int) - walk[-1]).mean() < 4
+
+
+def test_a_linked_video_has_the_regions_of_the_survey_that_links_it(survey, run, tmp_path):
+    (links := tmp_path / "links").mkdir()
+    for name, target in (("left.mp4", LEFT_WALKER), ("right.mp4", RIGHT_WALKER)):
+        (links / name).symlink_to(survey / target)
+    ProjectFile(links).replace(Project(ignored_regions=(IgnoredRegion(box=(0, 0, 0.5, 1)),)))
+    assert run("export", links, "--to", "detections", "--out", tmp_path / "out.csv")[0] == 0
+    assert {row["video"] for row in read_rows(tmp_path / "out.csv") if row["detected"] == "1"} == {"right.mp4"}
 
 
 def test_the_time_of_capture_comes_from_the_best_source(survey, tmp_path):

@@ -16,6 +16,7 @@ from bioviewer.survey.exports import LABEL_EXPORTS
 class SurveyParts:
     def __init__(self, session: Session, actions: Actions, window: QMainWindow, status: QStatusBar) -> None:
         survey, table, exports = session.survey, VideoTable(session.survey), QMenu("Export the survey", window)
+        self._survey = survey
         self.menu = QMenu("&Survey", window)
         window.menuBar().insertMenu(window.menuBar().actions()[1], self.menu)
         known = set(actions)
@@ -45,3 +46,9 @@ class SurveyParts:
             table.selectionModel().selectionChanged,
         ):
             signal.connect(refresh)
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether the table has all its results and thumbnails."""
+        survey = self._survey
+        return survey.is_ranked and not survey.running.active and self.page.table.thumbnails.is_idle

@@ -1,6 +1,7 @@
 """The event list, the table of videos, the summary and the detections, as CSV."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from bioviewer.analysis.table import write_detections
 from bioviewer.files import spreadsheet_text, write_csv
 from bioviewer.labels.formats.folders import replacing_folder
 from bioviewer.labels.project import Result
+from bioviewer.labels.project.model import in_pixels
 from bioviewer.survey.completing import analyse_videos
 from bioviewer.survey.exports.request import Request, counted
 from bioviewer.survey.labelled import labelled_videos
@@ -69,9 +71,12 @@ def write_all_detections(request: Request, path: Path) -> str:
 
     def analyses() -> Iterator[tuple[str, Analysis]]:
         for index, outcome in analyse_videos(request.listing, ranking.project, wanted, request.watch):
-            if outcome.analysis:
+            if analysis := outcome.analysis:
                 written.append(index)
-                yield request.listing.short_names[index], outcome.analysis
+                # A linked video lies elsewhere, where the analysis finds none of this survey's regions.
+                regions = ranking.project.regions_in(request.listing.folders[index], analysis.video.fingerprint)
+                found = analysis.candidates.ignoring(in_pixels(regions, analysis.video))
+                yield request.listing.short_names[index], replace(analysis, candidates=found)
 
     write_detections(path, analyses())
     lost = len(wanted) - len(written)
