@@ -1,12 +1,11 @@
 """The behaviours table: a CSV row for each interval, or for each track."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from bioviewer.behaviour.discovery import Behaviours, Interval
-from bioviewer.evaluation.tables import Table
 from bioviewer.files import spreadsheet_text, write_csv
 
 PLACE = ["video", "first_frame", "last_frame"]
@@ -34,18 +33,18 @@ def write_tracks(path: Path | str, behaviours: Behaviours, names: Names | None =
     write_csv(Path(path), PLACE + FIGURES, (_row(track, names, []) for track in behaviours.tracks))
 
 
-def summarise(behaviours: Behaviours, clusters: int | None = None, names: Names | None = None) -> Table:
-    """A row for each cluster, with its median figures and its most typical interval."""
+def summarise(behaviours: Behaviours, clusters: int | None = None, names: Names | None = None) -> Iterator[str]:
+    """A line for each cluster, with its median figures and its most typical interval."""
     numbers = behaviours.cut(clusters)
-    rows: list[list[str | int | float]] = []
     for number in np.unique(numbers).tolist():
         members = [behaviours.intervals[row] for row in behaviours.typical(np.flatnonzero(numbers == number))]
-        strides = [each.stride_frequency for each in members if each.stride_frequency]
-        stride = float(np.median(strides)) if 2 * len(strides) >= len(members) else np.nan
-        speed, seconds = float(np.median([each.speed for each in members])), sum(each.seconds for each in members)
-        example = f"{_name(members[0], names)}, frames {members[0].first_frame}–{members[0].last_frame}"
-        rows.append([number, len(members), f"{seconds:.1f}", speed, stride, example])
-    return Table("Clusters", ["Cluster", "Intervals", "Seconds", "Lengths/s", "Strides/s", "Most typical"], rows)
+        count, typical = len(members), members[0]
+        figures = [f"{count} interval{'s' * (count != 1)}", f"{sum(each.seconds for each in members):.1f} s"]
+        figures.append(f"{np.median([each.speed for each in members]):.2f} lengths/s")
+        if 2 * len(strides := [each.stride_frequency for each in members if each.stride_frequency]) >= count:
+            figures.append(f"{np.median(strides):.2f} strides/s")
+        example = f"{_name(typical, names)}, frames {typical.first_frame} to {typical.last_frame}"
+        yield f"Cluster {number}: {', '.join(figures)}; such as {example}"
 
 
 def _name(interval: Interval, names: Names | None) -> str:

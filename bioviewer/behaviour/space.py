@@ -11,13 +11,13 @@ from bioviewer.behaviour.profile import profile
 
 # For each descriptor, its bags of words and the weight of each.
 CHANNELS: dict[Descriptor, dict[str, float]] = {
-    Descriptor.DEFAULT: {"pot": 0.15},
+    Descriptor.DEFAULT: {"pot": 0.25},
     Descriptor.POT: {"pot": 1},
     Descriptor.POT_HOG: {"pot": 1, "hog": 1},
     Descriptor.IDT: {"shape": 1, "hog": 1, "hof": 1, "mbh": 1},
 }
 # How far from their centre the intervals of one behaviour lie.
-TOLERANCES = {Descriptor.DEFAULT: 0.27, Descriptor.POT: 0.7, Descriptor.POT_HOG: 1.0, Descriptor.IDT: 1.3}
+TOLERANCES = {Descriptor.DEFAULT: 0.32, Descriptor.POT: 0.83, Descriptor.POT_HOG: 1.12, Descriptor.IDT: 1.42}
 MOST_AXES = 48
 
 Described = tuple[Activity, dict[str, Bag]]

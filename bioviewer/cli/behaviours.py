@@ -5,7 +5,7 @@ import typer
 
 from bioviewer.behaviour.choices import Descriptor
 from bioviewer.cli.common import Exit, Fps, check_output, complain
-from bioviewer.cli.console import progress_bar, show
+from bioviewer.cli.console import progress_bar
 from bioviewer.errors import VideoError
 
 if TYPE_CHECKING:
@@ -66,7 +66,8 @@ def behaviours(
         print("No animal moves for long enough to show a behaviour.")
     elif clusters and clusters > len(found.intervals):
         complain(f"There are too few intervals for {clusters} clusters, so each is a cluster of its own.")
-    show(summarise(found, clusters, names))
+    for line in summarise(found, clusters, names):
+        print(line)
     if evaluate:
         result = evaluate_behaviours(found, clusters)
         print(
