@@ -17,7 +17,7 @@ def save_screenshot(window: MainWindow, path: Path) -> None:
     session.rate_needed.connect(lambda _: problems.append("A folder of images needs --fps."))
     window.showNormal()
     window.resize(USUAL_SIZE)
-    _wait_until(lambda: not session.busy and detections.progress is None)
+    _wait_until(lambda: not session.busy and detections.progress is None and window.survey.is_idle)
     if detections.analysis and detections.scores and len(detections.scores.score):
         found = detections.analysis.candidates
         detections.select(track := 1 + int(detections.best_scores.argmax()))
