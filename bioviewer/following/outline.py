@@ -40,7 +40,8 @@ def _by_colour(seen: np.ndarray, inside: np.ndarray, outward: np.ndarray) -> np.
         background = palette(bins, np.where(inside, 0.2 * (1 - mask), 1))
         evidence = colour_evidence(bins, palette(bins, mask), background)
         mask = inside * probability(prior + evidence, 2)
-    return (mask > 0.5) & (evidence > 0.1)
+    # Where no colour stands out there is no guess, and GrabCut would labour for nothing.
+    return (mask > 0.5) & (evidence.max() > 0.1)
 
 
 def _cut(seen: np.ndarray, inside: np.ndarray, guess: np.ndarray) -> np.ndarray:
