@@ -64,11 +64,15 @@ def stride_frequency(activity: Activity) -> float | None:
     """Strides a second. From the side, legs that alternate repeat their picture twice in each stride."""
     if (period := cycle(activity)) is None:
         return None
-    signals, weights = activity.signals, activity.weights
-    legs, back = np.sqrt(weights @ signals["scissoring"] ** 2)
-    rises = signals["velocity"][:, 1]
-    bounce = np.sqrt(weights @ (rises - weights @ rises) ** 2)
+    legs, back, bounce = footwork(activity)
     return RATE / period / (2 if legs > max(LEGS_OVER_BACK * back, LEGS_OVER_BOUNCE * bounce) else 1)
+
+
+def footwork(activity: Activity) -> np.ndarray:
+    """How fast the legs pass each other, the upper parts do, and the whole body bounces."""
+    signals, weights = activity.signals, activity.weights
+    rises = signals["velocity"][:, 1]
+    return np.sqrt(weights @ np.column_stack([signals["scissoring"], rises - weights @ rises]) ** 2)
 
 
 def speed(activity: Activity) -> float:

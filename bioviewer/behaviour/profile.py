@@ -7,7 +7,7 @@ about 0.3 is a difference that a person would call another behaviour.
 import numpy as np
 
 from bioviewer.behaviour.activity import Activity
-from bioviewer.behaviour.gait import cycle, likenesses, rhythm, speed
+from bioviewer.behaviour.gait import cycle, footwork, likenesses, rhythm, speed
 from bioviewer.behaviour.swarm import RATE
 
 SLOW, FAST = 0.5, 5.0  # body lengths a second: between these, speeds compare by their ratio
@@ -18,6 +18,7 @@ WEIGHTS = {
     "modes": 0.7,
     "speed": 2.0,
     "period": 1.0,
+    "stepping": 0.8,
     "apart": 2.0,
     "width": 0.15,
     "sweep": 0.8,
@@ -45,10 +46,12 @@ def traits(activity: Activity) -> dict[str, np.ndarray]:
     spread = weights @ signals["spread"] + 1e-3
     heights = signals["centre"][:, 1]
     size, rise = np.hypot(*spread), np.sqrt(weights @ (heights - weights @ heights) ** 2)
+    legs, _, bounce = footwork(activity)
     return {
         "modes": np.sqrt(energies / energies.sum()),
         "speed": np.log(np.hypot(min(travelling * pace, FAST), SLOW)),
         "period": np.sqrt((cycle(activity) or _rough_period(activity)) / RATE),
+        "stepping": travelling * legs / (legs + bounce + 1e-9),
         "apart": weights @ signals["apart"],
         "width": np.log(spread[0] / spread[1]),
         "sweep": rise / np.hypot(rise, size),
