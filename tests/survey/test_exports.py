@@ -111,7 +111,7 @@ def test_a_linked_video_has_the_regions_of_the_survey_that_links_it(survey, run,
     (links := tmp_path / "links").mkdir()
     for name, target in (("left.mp4", LEFT_WALKER), ("right.mp4", RIGHT_WALKER)):
         (links / name).symlink_to(survey / target)
-    ProjectFile(links).replace(Project(ignored_regions=(IgnoredRegion(box=(0, 0, 0.5, 1)),)))
+    ProjectFile(links).replace(Project(root=links, ignored_regions=(IgnoredRegion(box=(0, 0, 0.5, 1)),)))
     assert run("export", links, "--to", "detections", "--out", tmp_path / "out.csv")[0] == 0
     assert {row["video"] for row in read_rows(tmp_path / "out.csv") if row["detected"] == "1"} == {"right.mp4"}
 
