@@ -18,7 +18,7 @@ from bioviewer.video import Video
 
 REACH_SECONDS = 10
 FIRST_FRAMES = 8  # shown ahead of the rest, so that a correction's effect is seen at once
-LONGEST_WAIT = 150  # frames; a longer stretch between two anchors gets such a preview too
+LONGEST_WAIT = 20  # frames; a longer stretch between two anchors gets such a preview too
 
 
 class Job(NamedTuple):
