@@ -7,6 +7,7 @@ import numpy as np
 
 WORDS = 800
 SAMPLES_A_WORD = 25
+ROUNDS = 10
 ROWS_AT_ONCE = 8192
 
 
@@ -25,15 +26,18 @@ class Bag:
 
 def to_words(groups: Sequence[np.ndarray], seed: int = 0) -> list[np.ndarray]:
     """For each (N, values) group of descriptors, their words in one k-means codebook learnt from all groups."""
-    from sklearn.cluster import KMeans
-
     total, random = sum(map(len, groups)), np.random.default_rng(seed)
     if total < SAMPLES_A_WORD:
         return [np.zeros(len(group), np.int16) for group in groups]
     sample = np.concatenate([group[random.random(len(group)) < WORDS * SAMPLES_A_WORD / total] for group in groups])
     sample = np.unique(sample, axis=0).astype(np.float32)
     size = int(np.clip(len(sample) // SAMPLES_A_WORD, 1, WORDS))
-    book = KMeans(size, init="random", n_init=1, max_iter=10, random_state=seed).fit(sample).cluster_centers_
+    book = random.permutation(sample)[:size]
+    # Not scikit-learn's k-means, whose threads add up in an order that changes from run to run.
+    for _ in range(ROUNDS):
+        words, sums = _nearest(book, sample), np.zeros_like(book)
+        np.add.at(sums, words, sample)
+        np.divide(sums, (counts := np.bincount(words, minlength=size)[:, None]), out=book, where=counts > 0)
     return [_nearest(book, group) for group in groups]
 
 

@@ -1,7 +1,7 @@
 """The behaviours found in a set of videos."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -124,7 +124,7 @@ class Behaviours:
             if subject.video.fingerprint == video.fingerprint and track in (None, *subject.animal.tracks)
         ]
         seen = [part.signals["area"].sum() for _, part in parts]
-        return _interval(*parts[int(np.argmax(seen))]) if any(seen) else None
+        return replace(_interval(*parts[int(np.argmax(seen))]), video=video) if any(seen) else None
 
 
 def _interval(subject: Subject, activity: Activity) -> Interval:

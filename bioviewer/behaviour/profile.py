@@ -1,7 +1,7 @@
 """The default descriptor: how fast an animal travels, how quick its rhythm is, and how its parts move.
 
-Every number is free of the animal's size and place, and the same for its mirror image. Each is scaled so that
-about 0.3 is a difference that a person would call another behaviour.
+Every number is free of the animal's size and place, and the same for its mirror image. The weights put
+different behaviours about 0.5 apart or more.
 """
 
 import numpy as np
@@ -12,7 +12,7 @@ from bioviewer.behaviour.swarm import RATE
 
 SLOW, FAST = 0.5, 5.0  # body lengths a second: between these, speeds compare by their ratio
 ADVANCING = (0.1, 0.25)  # Λ: under the first, a shifting box is not believed
-UPRIGHT = 0.4
+UPRIGHT = 0.4  # how much of a shift up or down counts, since bending and rearing go that way
 GLIMPSE = 2.0  # seconds, for which an advance along the ground is taken to go on
 WEIGHTS = {
     "modes": 0.7,
@@ -34,11 +34,7 @@ def profile(activity: Activity) -> np.ndarray:
 def traits(activity: Activity) -> dict[str, np.ndarray]:
     signals, weights, pace = activity.signals, activity.weights, speed(activity)
     velocity = weights @ signals["velocity"]
-    # Less than half a length along the ground, or a whole one up or down, is a change of posture and not travel.
-    seconds = len(activity) / RATE * np.array([1, UPRIGHT])
-    seconds[0] = max(seconds[0], GLIMPSE)
-    lengths = pace * np.hypot(*velocity * seconds) / (np.hypot(*velocity) + 1e-9)
-    travelling = np.clip(2 * lengths - 1, 0, 1) * np.interp(weights @ activity.locomotion, ADVANCING, (0, 1))
+    travelling = _travelling(activity, velocity, pace)
     travel = travelling * velocity
     sway, strain = signals["velocity"] - travel, signals["strain"]
     rest = np.maximum(signals["unrest"] ** 2 - strain[:, :2] ** 2 - strain[:, 2:] ** 2, 0)
@@ -59,6 +55,14 @@ def traits(activity: Activity) -> dict[str, np.ndarray]:
         "arc": 2 * weights @ (sway[:, 1] * strain[:, 0]) / energies.sum(),
         "vigour": np.log(np.sqrt(energies[:-1].sum()) / size),
     }
+
+
+def _travelling(activity: Activity, velocity: np.ndarray, pace: float) -> float:
+    """From 0 for a change of posture, which shifts the body by under half its length, to 1 for travel."""
+    seconds = len(activity) / RATE
+    counted = velocity * (max(seconds, GLIMPSE), UPRIGHT * seconds)
+    lengths = pace * np.linalg.norm(counted) / (np.linalg.norm(velocity) + 1e-9)
+    return float(np.clip(2 * lengths - 1, 0, 1) * np.interp(activity.weights @ activity.locomotion, ADVANCING, (0, 1)))
 
 
 def _rough_period(activity: Activity) -> float:

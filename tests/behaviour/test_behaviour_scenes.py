@@ -85,6 +85,7 @@ def test_speed_and_stride_frequency_are_those_of_the_gait(found):
 def test_a_drawn_span_finds_its_like_in_every_video(found):
     video = found.intervals[0].video
     assert set(found.similar(found.span(video, 195, 250))[:2]) == {3, 5}
+    assert len(found.similar(found.span(video, 40, 40))) == len(found.intervals)
     assert found.span(video, 274, 279) is None
     assert found.span(video, 195, 250, track=99) is None
     assert found.typical([0, 1, 6])[-1] == 1
