@@ -21,7 +21,8 @@ def choose(user, box, words):
 
 def evaluate(user, scope="This video"):
     user.workspace.docks["Evaluation"].raise_()
-    choose(user, user.workspace.evaluation.scope, scope[0])
+    if user.workspace.evaluation.scope.currentText() != scope:
+        choose(user, user.workspace.evaluation.scope, scope[0])
     user.click(user.workspace.evaluation.run)
     user.qtbot.waitUntil(lambda: user.session.evaluating.progress is None, timeout=120_000)
     user.qtbot.wait(100)
