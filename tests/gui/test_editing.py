@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
@@ -153,6 +155,8 @@ def test_disagreements_can_be_stepped_through(user, file_dialog, tmp_path, qtbot
 def test_no_key_has_two_meanings_and_the_sheet_has_them_all(user):
     keys = [key.toString() for action in user.window.commands.values() for key in set(action.shortcuts())]
     assert sorted(keys) == sorted(set(keys))
+    Shortcuts(user.window).setParent(None)
+    gc.collect()  # a second sheet must find the menus still there
     user.press("F1")
     sheet = "".join(column.text() for column in user.window.findChild(Shortcuts).columns)
     assert sheet.count("<tr>") == sum(bool(action.shortcuts()) for action in user.window.commands.values())

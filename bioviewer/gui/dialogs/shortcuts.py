@@ -26,8 +26,8 @@ class Shortcuts(QDialog):
         super().__init__(window)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Keyboard shortcuts")
-        menus = [action.menu() for action in window.menuBar().actions()]
-        self._rows = {menu.title().replace("&", ""): _rows(menu) for menu in menus if isinstance(menu, QMenu)}
+        menus = _submenus(window.menuBar()).values()
+        self._rows = {menu.title().replace("&", ""): _rows(menu) for menu in menus}
         self.search = QLineEdit(placeholderText="Search")
         self.columns = [QLabel(alignment=Qt.AlignmentFlag.AlignTop) for _ in range(COLUMNS)]
         side_by_side = QHBoxLayout(sheet := QWidget())
@@ -57,13 +57,19 @@ class Shortcuts(QDialog):
 
 
 def _rows(menu: QMenu, prefix: str = "") -> list[tuple[str, str]]:
-    rows = []
+    rows, submenus = [], _submenus(menu)
     for action in menu.actions():
-        if isinstance(submenu := action.menu(), QMenu):
+        if submenu := submenus.get(action):
             rows += _rows(submenu, f"{submenu.title()}: ")
         elif action.shortcuts():
             rows.append((prefix + action.text().rstrip("…"), _keys(action)))
     return rows
+
+
+def _submenus(parent: QWidget) -> dict[QAction, QMenu]:
+    # Not by QAction.menu(): PySide then ties the menu's life to that action's wrapper.
+    menus = parent.findChildren(QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly)
+    return {menu.menuAction(): menu for menu in menus if menu.title()}
 
 
 def _keys(action: QAction) -> str:
