@@ -2,14 +2,19 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
 from bioviewer import Measure, Settings, analyse, explain, load_labels, open_video
 from bioviewer.boxes import iou
 from bioviewer.detection.default.cues import Cue, part_cues
+from bioviewer.detection.default.looks import Look
+from bioviewer.detection.default.misfit import misfit
 from bioviewer.detection.scores import confidence
+from bioviewer.motion.camera import CameraFitter, texture
 from bioviewer.motion.flow import dense_flow
+from bioviewer.motion.trajectories import SUBPIXELS, Trajectories
 from bioviewer.scenes import actors, animals, nuisances
 from bioviewer.scenes.demo import demo_scene, demo_video, true_camera_motion
 from bioviewer.scenes.scene import Camera, Scene
@@ -163,6 +168,36 @@ def test_a_turning_rigid_body_has_no_loose_parts_and_a_hinged_one_does():
     assert solid[Cue.SWING] < 0.01
     assert solid[Cue.GROWTH] == pytest.approx(0.1 * 20, rel=0.1)
     assert jointed[Cue.NONRIGID] > 1 and jointed[Cue.SWING] > 1
+
+
+def test_a_body_bobs_across_its_path_and_surges_along_it():
+    places, times = np.random.default_rng(0).normal(size=(30, 2)) @ (1, 1j), np.linspace(-0.2, 0.2, 11)
+    heading, ones = np.exp(0.7j), np.ones((30, 1))
+    bobbing, braking = (part_cues(places, ones * heading * (30 * times + way * times**2), times) for way in (20j, -20))
+    assert bobbing[Cue.BOB] == pytest.approx(braking[Cue.SURGE]) and bobbing[Cue.BOB] > 1
+    assert (bobbing[Cue.SURGE], braking[Cue.BOB]) == pytest.approx((0, 0), abs=1e-6)
+
+
+@pytest.mark.parametrize("limb_lag", [0, 3])
+def test_only_a_limb_spoils_the_rigid_fit_and_only_in_places(limb_lag):
+    picture = cv2.blur(np.random.default_rng(0).integers(0, 256, (60, 80), np.uint8), (3, 3))
+    pictures = [np.roll(picture, 4 * step, axis=1) for step in (-1, 0, 1)]
+    for other in pictures[::2]:
+        other[35:] = np.roll(other[35:], limb_lag, axis=1)
+    pixels = np.argwhere(np.ones((20, 20))) + 20
+    points = np.array([pixels[::7] + np.array([4 * step, 0]) for step in (-1, 0, 1)])
+    trajectories = Trajectories(points * SUBPIXELS, None, None)
+    mean, median = misfit(Look(0, 0, 1, 2, np.arange(points.shape[1])), pixels, pictures, trajectories)
+    assert median < 0.1 and (mean > 4 if limb_lag else mean < 0.1)
+
+
+def test_flow_that_spills_over_faint_ground_is_not_taken_for_the_camera():
+    random = np.random.default_rng(0)
+    before = cv2.blur(random.integers(100, 125, (160, 284), np.uint8), (3, 3))
+    flow = np.full((160, 284, 2), (3, 0), np.float32)
+    for after, expected in ((before, 0), (np.roll(before, 3, axis=1), 3)):
+        camera, _ = CameraFitter(before.shape).fit(before, after, flow, texture(before))
+        assert camera[0] == pytest.approx((expected, 0), abs=0.01)
 
 
 def test_confidence_is_equation_25():

@@ -5,7 +5,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from bioviewer.motion.flow import length, pixel_grid
+from bioviewer.motion.flow import length, median, pixel_grid, pull, solve
 
 STRIDE = 7
 SPARSE = (slice(STRIDE // 2, None, STRIDE),) * 2
@@ -13,15 +13,26 @@ BARE = 0.15  # of `texture`: no more than a sensor's noise gives
 BARE_WEIGHT = 0.03
 MOSTLY_BARE = 0.85
 HYPOTHESES = 32
+DRAWS = np.random.default_rng(0).random((HYPOTHESES, 5))
 REFITS = 5
+PLAIN_MOTION = 0.3  # pixels: a smaller camera motion changes the picture too little to be checked
+GREY_NOISE = 0.5
+CLEAR_VOTE = 0.02
 # Pulls the higher terms to zero where the background is too bare to fix them.
-STIFFNESS = np.diag([0, 1e-4, 1e-4, 1e-3, 1e-3, 1e-3])
+STIFFNESS = np.diag([0, 1e-4, 1e-4, 1e-3, 1e-3, 1e-3]).astype(np.float32)
 
 
 def basis(points: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """1, x, y, x², xy, y² for (..., 2) points, with x and y scaled to ±1 across a picture of `shape`."""
     x, y = 2 * points[..., 0] / shape[1] - 1, 2 * points[..., 1] / shape[0] - 1
-    return np.stack([np.ones_like(x), x, y, x * x, x * y, y * y], axis=-1)
+    return quadratic_terms(x, y)
+
+
+def quadratic_terms(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    terms = np.empty((*x.shape, 6), x.dtype)
+    for column, term in enumerate((1, x, y, x * x, x * y, y * y)):
+        terms[..., column] = term
+    return terms
 
 
 @lru_cache(maxsize=8)
@@ -50,9 +61,10 @@ def camera_flow(camera: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 
 def inverse(camera: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """The coefficients of the opposite motion."""
-    places = pixel_grid(*shape[:2])[:: shape[0] // 4, :: shape[1] // 4].reshape(-1, 2)
-    moves = basis(places, shape) @ camera
-    return np.linalg.lstsq(basis(places + moves, shape), -moves)[0]
+    few = np.s_[:: shape[0] // 4, :: shape[1] // 4]
+    moves = _grid_basis(*shape[:2])[few].reshape(-1, 6) @ camera
+    terms = basis(pixel_grid(*shape[:2])[few].reshape(-1, 2) + moves, shape)
+    return solve(terms, -moves)
 
 
 def texture(picture: np.ndarray) -> np.ndarray:
@@ -70,27 +82,40 @@ class CameraFitter:
         self._outwardness = 0.15 + np.abs(self._terms[:, 1:3]).max(axis=1) ** 2
         self._was_background = np.ones(len(self._terms), np.float32)
 
-    def fit(self, flow: np.ndarray, textured: np.ndarray) -> np.ndarray:
-        """The (6, 2) coefficients of the background's flow."""
+    def fit(
+        self, before: np.ndarray, after: np.ndarray, flow: np.ndarray, textured: np.ndarray
+    ) -> tuple[np.ndarray, float]:
+        """The (6, 2) coefficients of the background's flow, and how far that flow typically strays from them."""
         terms, (moves, weights) = self._terms, _trusted(flow[SPARSE].reshape(-1, 2), textured)
         weights = weights * self._outwardness * self._was_background
-        tolerance = 0.15 + 0.03 * float(np.median(length(moves)))
+        tolerance = 0.15 + 0.03 * float(median(length(moves)))
         errors = self._best_affine_errors(moves, weights, tolerance)
         for _ in range(REFITS):
             trust = weights / (1 + (errors / tolerance) ** 2) ** 2
             weighted = terms.T * trust
             normal = weighted @ terms + STIFFNESS * trust.sum()
-            camera = np.linalg.solve(normal, weighted @ moves).astype(np.float32)
+            camera = solve(normal, weighted @ moves)
             errors = length(terms @ camera - moves)
-        agrees = 1 / (1 + (errors / (3 * weighted_median(errors, weights) + 0.05)) ** 2)
+        if length(terms @ camera).mean() > PLAIN_MOTION and self._is_better_still(before, after, camera):
+            camera, errors = 0 * camera, length(moves)
+            weights = self._outwardness * self._was_background
+        scatter = weighted_median(errors, weights)
+        agrees = 1 / (1 + (errors / (3 * scatter + 0.05)) ** 2)
         self._was_background += 0.3 * (0.1 + 0.9 * agrees - self._was_background)
-        return camera
+        return camera, scatter
+
+    def _is_better_still(self, before: np.ndarray, after: np.ndarray, camera: np.ndarray) -> bool:
+        """Whether most of the picture matches better unmoved. Flow spills from an animal over faint ground."""
+        still, moved = (
+            cv2.boxFilter(cv2.absdiff(before, other), cv2.CV_32F, (STRIDE, STRIDE))[SPARSE].ravel()
+            for other in (after, pull(after, camera_flow(camera, after.shape)))
+        )
+        return bool(np.average((moved - still) / (moved + still + GREY_NOISE), weights=self._outwardness) > CLEAR_VOTE)
 
     def _best_affine_errors(self, moves: np.ndarray, weights: np.ndarray, tolerance: float) -> np.ndarray:
         """Each point's error under the best of some affine motions through five random points."""
-        draws = np.random.default_rng(0).random((HYPOTHESES, 5))
         cumulative = np.cumsum(weights)
-        chosen = np.searchsorted(cumulative, draws * cumulative[-1])
+        chosen = np.searchsorted(cumulative, DRAWS * cumulative[-1])
         affine = self._terms[:, :3]
         few = affine[chosen]
         guesses = np.linalg.solve(few.mT @ few + 1e-4 * np.eye(3, dtype=np.float32), few.mT @ moves[chosen])

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from bioviewer.motion.flow import dense_flow, flow_at
+from bioviewer.motion.flow import dense_flow, sample_between
 
 LARGEST = 40  # pixels: larger objects need no close-up
 SIDE = 64
@@ -23,4 +23,4 @@ def closeup_moves(
         return cv2.warpAffine(picture, to_source, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
     flow = dense_flow(crop(before, corner), crop(after, corner + shift))
-    return shift + flow_at(flow, (points - corner) * zoom) / zoom
+    return shift + sample_between(flow, (points - corner) * zoom) / zoom

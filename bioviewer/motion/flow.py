@@ -6,17 +6,22 @@ import cv2
 import numpy as np
 
 
-def dense_flow(before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    """Where each pixel of grey `before` went, as (height, width, 2) displacements in pixels."""
+def flow_solver() -> cv2.DISOpticalFlow:
+    """Keeping one for a run of pictures saves making its buffers again. It serves one thread."""
     solver = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
     solver.setFinestScale(0)
     solver.setPatchStride(5)
-    return solver.calc(before, after, None)  # type: ignore[call-overload]
+    return solver
 
 
-def flow_at(flow: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """The flow at (N, 2) points between its pixels."""
-    return cv2.remap(flow, points[None].astype(np.float32), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)[0]
+def dense_flow(before: np.ndarray, after: np.ndarray, solver: cv2.DISOpticalFlow | None = None) -> np.ndarray:
+    """Where each pixel of grey `before` went, as (height, width, 2) displacements in pixels."""
+    return (solver or flow_solver()).calc(before, after, None)  # type: ignore[call-overload]
+
+
+def sample_between(image: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """The image's values at (N, 2) points between its pixels."""
+    return cv2.remap(image, points[None].astype(np.float32), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)[0]
 
 
 @lru_cache(maxsize=8)
@@ -27,18 +32,30 @@ def pixel_grid(height: int, width: int) -> np.ndarray:
 
 def pull(image: np.ndarray, flow: np.ndarray) -> np.ndarray:
     """For each pixel, the value of `image` where `flow` takes it."""
-    targets = pixel_grid(*flow.shape[:2]) + flow
-    return cv2.remap(image, targets, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.remap(image, flow, None, cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP, borderMode=cv2.BORDER_REPLICATE)
 
 
 def reverse(flow: np.ndarray) -> np.ndarray:
     """An estimate of the opposite flow, at a small part of the cost of measuring it."""
-    return -pull(flow, -flow)
+    opposite = -flow
+    return cv2.remap(
+        opposite, opposite, None, cv2.INTER_NEAREST | cv2.WARP_RELATIVE_MAP, borderMode=cv2.BORDER_REPLICATE
+    )
 
 
 def length(vectors: np.ndarray) -> np.ndarray:
     """The lengths of (..., 2) float32 vectors."""
     return np.abs(np.ascontiguousarray(vectors).view(np.complex64)[..., 0])
+
+
+def median(values: np.ndarray) -> np.ndarray:
+    """Along the first axis. Several times faster than np.median on small arrays."""
+    return np.sort(values, axis=0)[len(values) // 2]
+
+
+def solve(terms: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Least squares between two matrices of one float type. Several times faster than NumPy on small ones."""
+    return cv2.solve(terms, values, flags=cv2.DECOMP_QR)[1]
 
 
 def sample(image: np.ndarray, points: np.ndarray) -> np.ndarray:

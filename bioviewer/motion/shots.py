@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from bioviewer.motion.camera import CameraFitter, camera_flow, texture
-from bioviewer.motion.flow import dense_flow, pull
+from bioviewer.motion.flow import dense_flow, flow_solver, pull
 from bioviewer.motion.steps import Step
 
 SMALL_ERROR = 4  # grey levels
@@ -27,26 +27,30 @@ class Shot:
     textures: list[np.ndarray] = field(default_factory=list)
     flows: list[np.ndarray] = field(default_factory=list)
     cameras: list[np.ndarray] = field(default_factory=list)
+    scatters: list[float] = field(default_factory=list)
+    """How far the background's flow typically strays from the camera's, in pixels."""
     moving_steps: int = 0
 
 
 def split_into_shots(steps: Iterable[Step]) -> Iterator[Shot]:
-    shot = Shot()
+    shot, solver = Shot(), flow_solver()
     for frame, time, picture, is_quiet in steps:
         if not shot.flows:
             fitter, no_flow = CameraFitter(picture.shape), np.zeros((*picture.shape, 2), np.float32)
         if shot.pictures and is_quiet:
             shot.flows.append(no_flow)
             shot.cameras.append(np.zeros((6, 2), np.float32))
+            shot.scatters.append(0)
         elif shot.pictures:
-            flow = dense_flow(shot.pictures[-1], picture)
-            camera = fitter.fit(flow, shot.textures[-1])
+            flow = dense_flow(shot.pictures[-1], picture, solver)
+            camera, scatter = fitter.fit(shot.pictures[-1], picture, flow, shot.textures[-1])
             if is_cut(shot.pictures[-1], picture, flow, camera_flow(camera, picture.shape)):
                 yield shot
                 shot = Shot()
             else:
                 shot.flows.append(flow)
                 shot.cameras.append(camera)
+                shot.scatters.append(scatter)
                 shot.moving_steps += 1
         shot.frames.append(frame)
         shot.times.append(time)

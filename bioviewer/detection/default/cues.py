@@ -8,12 +8,11 @@ from enum import IntEnum, auto
 
 import numpy as np
 
+from bioviewer.detection.default.looks import looks, norms, robust_fit
 from bioviewer.detection.default.tracking import Tracking
-from bioviewer.motion.camera import basis
+from bioviewer.motion.camera import basis, quadratic_terms
+from bioviewer.motion.flow import median
 
-REACH = 0.2  # seconds either way: about a quarter of a stride
-LOOK_EVERY = 0.095  # seconds: looks at the parts that come closer together would mostly repeat each other
-LEAST_POINTS = 6
 STILL_VARIANCE = 0.001
 
 
@@ -38,8 +37,15 @@ class Cue(IntEnum):
     """How much neighbouring points disagree about the non-affine motion."""
     SWING = auto()
     """How far the parts' non-affine paths curve."""
+    BOB = auto()
+    """How far the body's own path curves across its direction of travel."""
+    SURGE = auto()
+    """And along it."""
     JITTER = auto()
     SKEW = auto()
+    MEAN_MISFIT = auto()
+    """By how many grey levels its pixels differ from what one rigid motion would make of them."""
+    MEDIAN_MISFIT = auto()
     SIZE = auto()
     OPENNESS = auto()
     """The share of its box that the object leaves empty."""
@@ -59,30 +65,20 @@ def observe(tracking: Tracking) -> np.ndarray:
     cues[:, Cue.CUT_SIDES] = (corner < 2).sum(axis=1) + (corner + extent > tracking.shape[::-1] - 2).sum(axis=1)
 
     cues[:, Cue.BOX_VELOCITY_X : Cue.HEIGHTENING + 1] = _box_velocities(tracking)
+    cues[:, Cue.MEAN_MISFIT : Cue.MEDIAN_MISFIT + 1] = sightings["misfit"]
 
-    points = trajectories.points_at()
-    paths = tracking.own_paths()
-    due: dict[int, float] = {}
-    steps = np.arange(len(times))
-    nexts = np.minimum(steps + 1, len(times) - 1)
-    # At least two steps either way: the skewness of two velocities is always zero.
-    firsts = np.minimum(np.searchsorted(times, times - REACH), np.maximum(steps - 2, 0))
-    lasts = np.maximum(np.searchsorted(times, times + REACH, side="right") - 1, nexts[nexts])
+    points, paths = (_complex(values) for values in (trajectories.points_at(), tracking.own_paths()))
     for row, (step, identity) in zip(cues, sightings[["step", "object"]].tolist(), strict=True):
-        own = np.flatnonzero(trajectories.owners[step] == identity)
-        first, after, last = firsts[step], nexts[step], lasts[step]
-        moving = own[trajectories.ages[after, own] > 1]
-        if after > step and len(moving) > 2:
-            velocity = _median(paths[after, moving] - paths[step, moving]) / (times[after] - times[step])
-            row[Cue.VELOCITY_X], row[Cue.VELOCITY_Y] = velocity
-            row[Cue.SPEED] = np.hypot(*velocity)
-        lasting = own[trajectories.ages[last, own] > last - first]
-        if len(lasting) >= LEAST_POINTS and last - first >= 3 and times[step] >= due.get(identity, 0):
-            due[identity] = times[step] + LOOK_EVERY
-            moves = (paths[first : last + 1, lasting] - paths[step, lasting]) @ (1, 1j)
-            places = points[step, lasting] @ (1, 1j) / row[Cue.SIZE]
-            for cue, value in part_cues(places, moves.T, times[first : last + 1] - times[step]).items():
-                row[cue] = value
+        if (after := step + 1) < len(times):
+            moving = np.flatnonzero((trajectories.owners[step] == identity) & (trajectories.ages[after] > 1))
+            if len(moving) > 2:
+                velocity = _middle(paths[after, moving] - paths[step, moving]) / (times[after] - times[step])
+                row[Cue.VELOCITY_X], row[Cue.VELOCITY_Y], row[Cue.SPEED] = velocity.real, velocity.imag, abs(velocity)
+    for sighting, first, step, last, slots in looks(times, sightings, trajectories):
+        moves = paths[first : last + 1, slots] - paths[step, slots]
+        places = points[step, slots] / cues[sighting, Cue.SIZE]
+        for cue, value in part_cues(places, moves.T, times[first : last + 1] - times[step]).items():
+            cues[sighting, cue] = value
     return cues
 
 
@@ -108,23 +104,28 @@ def _box_velocities(tracking: Tracking) -> np.ndarray:
 def part_cues(places: np.ndarray, moves: np.ndarray, times: np.ndarray) -> dict[Cue, float]:
     """Cues from N points, written x + iy: their `places` in body sizes, and (N, T) `moves` at T `times`."""
     places = places - places.mean()
-    x, y = places.real, places.imag
-    terms = np.stack([np.ones_like(x), x, y, x * x, x * y, y * y], axis=1)
+    terms = quadratic_terms(places.real, places.imag)
     span, gaps = times[-1] - times[0], np.diff(times)
+    centred = times - times.mean()
+    straight = 1 / len(times) + np.outer(centred, centred) / (centred @ centred)
 
     def typical_speed(paths: np.ndarray) -> float:
         # A steady speed v spreads a path by v·span/√12 about its middle.
-        return float(_median(_norms(paths)) / (span * np.sqrt(len(times) / 12)))
+        return float(median(norms(paths)) / (span * np.sqrt(len(times) / 12)))
 
-    body = _median(moves.real) + 1j * _median(moves.imag)
+    def curved(paths: np.ndarray) -> np.ndarray:
+        return paths - paths @ straight
+
+    body = _middle(moves)
     loose = _unexplained(terms[:, :3], moves)
     heading = np.exp(1j * np.angle(body[-1] - body[0]))
     # The third nearest, since the very nearest points share their patch of flow.
-    neighbours = np.argpartition(np.abs(places[:, None] - places), 3)[:, 3]
-    centred = (times - times.mean()) / np.linalg.norm(times - times.mean())
-    curved = loose - loose.mean(axis=1, keepdims=True) - np.outer(loose @ centred, centred)
+    rough = places.astype(np.complex64)
+    neighbours = np.argpartition(np.abs(rough[:, None] - rough), 3)[:, 3]
+    sway = curved(body[None] / heading)
     lift = np.diff((moves - body).imag) / gaps
-    lift -= lift.mean(axis=1, keepdims=True)
+    lift -= lift.sum(axis=1, keepdims=True) / len(gaps)
+    squares = lift * lift / len(gaps)
     spread = max(np.vdot(places, places).real, 1e-6)
     return {
         Cue.GROWTH: float(np.vdot(places, moves[:, -1] - moves[:, 0]).real / spread / span),
@@ -132,30 +133,22 @@ def part_cues(places: np.ndarray, moves: np.ndarray, times: np.ndarray) -> dict[
         Cue.NONRIGID: typical_speed(_unexplained(terms, moves)),
         Cue.SIDEWAYS: typical_speed((loose / heading).imag),
         Cue.ROUGHNESS: typical_speed(loose - loose[neighbours]),
-        Cue.SWING: typical_speed(curved),
-        Cue.JITTER: float(_median(_norms(np.diff(np.diff(loose) / gaps))) / np.sqrt(len(times) - 2)),
-        Cue.SKEW: float(
-            _median(np.abs((lift * lift * lift).mean(axis=1)) / (lift.var(axis=1) + STILL_VARIANCE) ** 1.5)
-        ),
+        Cue.SWING: typical_speed(curved(loose)),
+        Cue.BOB: typical_speed(sway.imag),
+        Cue.SURGE: typical_speed(sway.real),
+        Cue.JITTER: float(median(norms(np.diff(np.diff(loose) / gaps))) / np.sqrt(len(times) - 2)),
+        Cue.SKEW: float(median(np.abs(np.vecdot(squares, lift)) / (squares.sum(axis=1) + STILL_VARIANCE) ** 1.5)),
     }
 
 
 def _unexplained(terms: np.ndarray, moves: np.ndarray) -> np.ndarray:
-    """The residuals of a fit of the moves to the terms that minds the worse half of the points less."""
-    weights = np.ones(len(terms))
-    for _ in range(3):
-        weighted = terms.T * weights
-        fit = np.linalg.inv(weighted @ terms + 1e-3 * np.eye(terms.shape[1])) @ weighted
-        residuals = moves - terms @ (fit @ moves)
-        errors = _norms(residuals)
-        weights = 1 / np.maximum(errors, _median(errors) + 1e-3)
-    return residuals
+    pairs = np.ascontiguousarray(moves).view(float)
+    return (pairs - terms @ robust_fit(terms, pairs)).view(complex)
 
 
-def _norms(paths: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.vecdot(paths, paths).real)
+def _complex(pairs: np.ndarray) -> np.ndarray:
+    return pairs.astype(float).view(complex)[..., 0]
 
 
-def _median(values: np.ndarray) -> np.ndarray:
-    # Several times faster than np.median on arrays this small.
-    return np.sort(values, axis=0)[len(values) // 2]
+def _middle(moves: np.ndarray) -> np.ndarray:
+    return median(moves.real) + 1j * median(moves.imag)

@@ -16,6 +16,7 @@ EVIDENCE_MEMORY = 0.18
 NOISE_FACTOR = 3.0
 SLOWEST = 0.5  # pixels a second
 GREY_NOISE = 1.0
+DRIFT = 3.0  # pixels a second, at which water and parallax may creep however clean the flow
 
 
 def foreground(shot: Shot) -> list[np.ndarray]:
@@ -27,11 +28,13 @@ def foreground(shot: Shot) -> list[np.ndarray]:
     """
     keep = np.exp(-np.diff(shot.times) / EVIDENCE_MEMORY)
     evidence: list[np.ndarray] = []
-    weight = 1.0
+    weight, scatters = 1.0, _scatter_speeds(shot)
     for step, velocity in enumerate(_steady_velocities(shot)):
         back = reverse(shot.flows[step - 1]) if step else None
         size = shot.pictures[0].shape[::-1]
-        noise = NOISE_FACTOR * background_speed(cv2.resize(length(velocity), size), shot.textures[step]) + SLOWEST
+        # Averaging cannot add noise, so any more is an animal's own speed, smeared over bare ground.
+        typical = min(background_speed(cv2.resize(length(velocity), size), shot.textures[step]), scatters[step] + DRIFT)
+        noise = NOISE_FACTOR * typical + SLOWEST
         speed: np.ndarray = cv2.resize(speed_against_scenery(velocity, noise), size)
         gain = _gain_over_camera(shot, step, back)
         speed *= speed
@@ -41,6 +44,13 @@ def foreground(shot: Shot) -> list[np.ndarray]:
             evidence[-1] = _blend(evidence[-1], evidence[-2], back, 1 - 1 / weight)
     _smooth_backwards(evidence, shot.flows, keep)
     return evidence
+
+
+def _scatter_speeds(shot: Shot) -> list[float]:
+    """Around each step, the speed at which the background seems to move before any averaging."""
+    times = np.array(shot.times)
+    nearness = np.exp(-np.abs(times[:, None] - times[:-1]) / VELOCITY_MEMORY)
+    return list((nearness @ shot.scatters / (nearness @ np.diff(times))).tolist())
 
 
 def _steady_velocities(shot: Shot) -> list[np.ndarray]:

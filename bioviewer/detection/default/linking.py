@@ -1,6 +1,7 @@
 """Give the regions of successive steps lasting identities."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -23,8 +24,7 @@ class Linker:
     def link(self, time: float, regions: list[Region], field: Field) -> dict[int, Region]:
         """This step's objects by identity."""
         self._tracks = [track for track in self._tracks if time - track.last_seen <= LONGEST_ABSENCE]
-        single = [region for region in regions if not self._share_out(region, time, field)]
-        for region in self._match(single, time, field):
+        for region in self._match(self._without_crossings(regions, time, field), time, field):
             self._tracks.append(Track.begin(self.next_identity, region, time))
             self.next_identity += 1
         return {track.identity: track.region for track in self._tracks if track.last_seen == time}
@@ -54,22 +54,33 @@ class Linker:
             free -= set(parts)
         return [regions[number] for number in sorted(free)]
 
-    def _share_out(self, region: Region, time: float, field: Field) -> bool:
-        """If the region is two objects passing each other, let each coast on with its share of the pixels."""
-        able = [t for t in self._tracks if t.is_settled and t.last_seen < time < t.last_alone + LONGEST_CROSSING]
-        within = [track for track in able if able[1:] and share_inside(track.expected(time), region.box) > INSIDE]
-        pair = sorted(within, key=lambda track: -track.usual_size.prod())[:2]
-        if len(pair) < 2 or not pair[0].is_passing(pair[1]):
-            return False
-        boxes, costs = [track.coasted(time, region.box) for track in pair], []
-        for track, box in zip(pair, boxes, strict=True):
-            is_outside = ((region.pixels < box[:2]) | (region.pixels > box[:2] + box[2:])).any(axis=1)
-            unlikeness = np.linalg.norm(field.velocities(region.pixels) - track.usual_velocity, axis=1)
-            costs.append(np.where(is_outside, np.inf, unlikeness))
-        for number, (track, box) in enumerate(zip(pair, boxes, strict=True)):
-            if len(pixels := region.pixels[np.argmin(costs, axis=0) == number]) >= LEAST_AREA:
-                track.see(replace(field.region(pixels), box=box, velocity=track.usual_velocity), time, alone=False)
-        return True
+    def _without_crossings(self, regions: list[Region], time: float, field: Field) -> list[Region]:
+        """Share out each region that is two objects passing each other. Returns the others."""
+        able = [track for track in self._tracks if track.is_settled and time < track.last_alone + LONGEST_CROSSING]
+        if len(able) < 2 or not regions:
+            return regions
+        expected, boxes = np.array([track.expected(time) for track in able]), np.array([r.box for r in regions])
+        single = []
+        for region, holds in zip(regions, share_inside(expected, boxes[:, None]) > INSIDE, strict=True):
+            within = [track for track in compress(able, holds) if track.last_seen < time]
+            pair = sorted(within, key=lambda track: -track.usual_size.prod())[:2]
+            if len(pair) == 2 and pair[0].is_passing(pair[1]):
+                _share_out(region, pair, time, field)
+            else:
+                single.append(region)
+        return single
+
+
+def _share_out(region: Region, pair: list[Track], time: float, field: Field) -> None:
+    """Let each track coast on with its share of the pixels."""
+    boxes, costs = [track.coasted(time, region.box) for track in pair], []
+    for track, box in zip(pair, boxes, strict=True):
+        is_outside = ((region.pixels < box[:2]) | (region.pixels > box[:2] + box[2:])).any(axis=1)
+        unlikeness = np.linalg.norm(field.velocities(region.pixels) - track.usual_velocity, axis=1)
+        costs.append(np.where(is_outside, np.inf, unlikeness))
+    for number, (track, box) in enumerate(zip(pair, boxes, strict=True)):
+        if len(pixels := region.pixels[np.argmin(costs, axis=0) == number]) >= LEAST_AREA:
+            track.see(replace(field.region(pixels), box=box, velocity=track.usual_velocity), time, alone=False)
 
 
 def _is_cut_off(part: Region, main: Region) -> bool:

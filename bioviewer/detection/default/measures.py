@@ -12,6 +12,10 @@ Bounds = tuple[np.ndarray, np.ndarray]
 PATCH = 8  # pixels
 NOISE = 0.05  # pixels a second
 NOISE_OF_SPEED = 0.01
+GREY_NOISE = 2.0
+USUAL_BOBBING = 0.3  # only sets the scale of Ω
+# Of E's signs. The first and third both ask whether the object is rigid, and the third is the surer.
+WEIGHTS = np.array([[1], [2], [3], [2]], np.float32) / 8
 LEAST_JOURNEY = 0.4  # body sizes: a straight path this long within the window has Λ = ½
 
 
@@ -49,22 +53,28 @@ def locomotion(cues: np.ndarray, size: np.ndarray, seconds: np.ndarray) -> np.nd
 
 
 def oscillation(cues: np.ndarray) -> np.ndarray:
-    """Ω: the parts' swing about the body, against tracking jitter."""
-    return cues[Cue.SWING] / (cues[Cue.JITTER] + _noise(cues))
+    """Ω: the parts' swing about the body, against tracking jitter, weighed by how the body bobs."""
+    swing = cues[Cue.SWING] / (cues[Cue.JITTER] + _noise(cues))
+    # A gait rocks the body across its path. Braking, uneven frames and passing behind things act along it.
+    bobbing = cues[Cue.BOB] / (cues[Cue.BOB] + cues[Cue.SURGE] + _noise(cues))
+    return swing * np.sqrt(bobbing / USUAL_BOBBING)
 
 
 def extrinsic(cues: np.ndarray) -> np.ndarray:
-    """E: the geometric mean of three signs that the parts do not move as the whole does."""
+    """E: a weighted geometric mean of four signs that the parts do not move as the whole does."""
     nonrigid_share = cues[Cue.NONRIGID] / (cues[Cue.RELATIVE] + _noise(cues))
     moves_in_limbs = cues[Cue.SIDEWAYS] / (cues[Cue.ROUGHNESS] + _noise(cues))
+    # Limbs spoil a rigid fit in a few places; a wake, a spinning ball or noise spoils it everywhere.
+    patchiness = (cues[Cue.MEAN_MISFIT] - cues[Cue.MEDIAN_MISFIT]) / (cues[Cue.MEAN_MISFIT] + GREY_NOISE)
+    signs = np.maximum([nonrigid_share, moves_in_limbs, patchiness, cues[Cue.OPENNESS]], 0)
     # Flow blurs a body over the width of its patch, which hides more of a small one's limbs.
     unblurring = 1 + PATCH / np.maximum(cues[Cue.SIZE], PATCH)
-    return np.cbrt(nonrigid_share * moves_in_limbs * cues[Cue.OPENNESS] * unblurring)
+    return (signs**WEIGHTS).prod(axis=0) * np.sqrt(unblurring)
 
 
 def support(cues: np.ndarray, presence: np.ndarray) -> np.ndarray:
     """How clearly and how steadily the object was seen, less a quarter for each side the frame cuts."""
-    return cues[Cue.STRENGTH] * presence * (1 - cues[Cue.CUT_SIDES] / 4)
+    return cues[Cue.STRENGTH] * np.sqrt(presence) * (1 - cues[Cue.CUT_SIDES] / 4)
 
 
 def _noise(cues: np.ndarray) -> np.ndarray:

@@ -40,8 +40,9 @@ class Field:
         return self.flow.view(np.complex64).take(self._places(pixels)).view(np.float32).reshape(-1, 2) / self.seconds
 
     def region(self, pixels: np.ndarray) -> Region:
-        strength = float(self.evidence.take(self._places(pixels)).mean())
-        velocity = self.velocities(pixels).view(np.complex64).mean()
+        places = self._places(pixels)
+        strength = float(self.evidence.take(places).sum()) / len(places)
+        velocity = self.flow.view(np.complex64).take(places).sum() / (len(places) * self.seconds)
         return Region(
             pixels, np.array(cv2.boundingRect(pixels), float), strength, np.array([velocity.real, velocity.imag])
         )
@@ -52,14 +53,15 @@ class Field:
             return []
         bar = np.maximum(SHARE_OF_PEAK * cv2.dilate(cv2.blur(self.evidence, (5, 5)), PEAK_REACH), least_evidence)
         mask = cv2.morphologyEx((self.evidence > bar).view(np.uint8), cv2.MORPH_CLOSE, BRIDGE)
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
-        found = []
-        for number in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA], kind="stable")[:MOST_REGIONS]:
-            x, y, width, height, area = stats[number]
-            if area >= LEAST_AREA:
-                pixels = cv2.findNonZero((labels[y : y + height, x : x + width] == number).view(np.uint8))
-                found.append(self.region(pixels.reshape(-1, 2) + stats[number, :2]))
-        return found
+        if (pixels := cv2.findNonZero(mask)) is None:
+            return []
+        pixels = pixels.reshape(-1, 2)
+        labels = cv2.connectedComponents(mask)[1].take(self._places(pixels))
+        areas = np.bincount(labels)
+        largest = np.argsort(-areas, kind="stable")[:MOST_REGIONS]
+        return [
+            self.region(pixels.compress(labels == label, axis=0)) for label in largest if areas[label] >= LEAST_AREA
+        ]
 
     def _places(self, pixels: np.ndarray) -> np.ndarray:
         return pixels[:, 1] * self.evidence.shape[1] + pixels[:, 0]

@@ -4,12 +4,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from bioviewer.motion.flow import length, pixel_grid
+from bioviewer.motion.flow import length, median, pixel_grid, solve
 
 LEAST_SHARE = 0.1  # of the picture's border
 BAND = 4  # pixels
 TOLERANCE = 0.2  # of the layer's speed
 REFITS = 4
+STIFFNESS = 1e-3 * np.eye(3, dtype=np.float32)
 
 
 def speed_against_scenery(velocity: np.ndarray, noise: float) -> np.ndarray:
@@ -23,10 +24,10 @@ def speed_against_scenery(velocity: np.ndarray, noise: float) -> np.ndarray:
     if len(moving) < LEAST_SHARE * len(border):
         return speed
     moves, terms = velocity.reshape(-1, 2)[border[moving]], terms[moving]
-    errors, tolerance = length(moves - np.median(moves, axis=0)), TOLERANCE * np.median(length(moves))
+    errors, tolerance = length(moves - median(moves)), TOLERANCE * median(length(moves))
     for _ in range(REFITS):
         weighted = terms.T / (1 + (errors / tolerance) ** 2) ** 2
-        layer = np.linalg.solve(weighted @ terms + 1e-3 * np.eye(3), weighted @ moves).astype(np.float32)
+        layer = solve(weighted @ terms + STIFFNESS, weighted @ moves)
         errors = length(moves - terms @ layer)
     if (errors < tolerance).sum() < LEAST_SHARE * len(border):
         return speed

@@ -7,10 +7,12 @@ import numpy as np
 
 from bioviewer.detection.default.foreground import foreground
 from bioviewer.detection.default.linking import Linker
+from bioviewer.detection.default.looks import looks
+from bioviewer.detection.default.misfit import misfit, thinned
 from bioviewer.detection.default.regions import Field, Region
 from bioviewer.motion import closeup
 from bioviewer.motion.camera import basis
-from bioviewer.motion.flow import flow_at
+from bioviewer.motion.flow import sample_between
 from bioviewer.motion.shots import Shot, split_into_shots
 from bioviewer.motion.steps import choose_steps
 from bioviewer.motion.trajectories import PointFollower, Trajectories
@@ -18,7 +20,9 @@ from bioviewer.settings import Settings
 from bioviewer.video.footage import Footage
 
 LEAST_SIGHTINGS = 3
-SIGHTING = np.dtype([("step", "i4"), ("object", "i4"), ("box", "f4", 4), ("area", "f4"), ("strength", "f4")])
+SIGHTING = np.dtype(
+    [("step", "i4"), ("object", "i4"), ("box", "f4", 4), ("area", "f4"), ("strength", "f4"), ("misfit", "f4", 2)]
+)
 
 
 @dataclass
@@ -54,7 +58,7 @@ def track(footage: Footage, settings: Settings) -> Tracking:
     follower, linker = PointFollower(), Linker(0)
     frames: list[int] = []
     times: list[float] = []
-    starts, cameras, sightings = [], [], []
+    starts, cameras, sightings, pixels, pictures = [], [], [], [], []
     for shot in split_into_shots(choose_steps(footage, settings.detail)):
         follower.end_all()
         linker = Linker(linker.next_identity)
@@ -67,13 +71,16 @@ def track(footage: Footage, settings: Settings) -> Tracking:
                     _moves(follower, objects, field, *shot.pictures[step : step + 2]), field.evidence.shape
                 )
             sightings += [
-                (len(frames) + step, n, region.box, region.area, region.strength) for n, region in objects.items()
+                (len(frames) + step, n, region.box, region.area, region.strength, np.nan)
+                for n, region in objects.items()
             ]
+            pixels += [thinned(region.pixels) for region in objects.values()]
         starts.append(len(frames))
         frames += shot.frames
         times += shot.times
+        pictures += shot.pictures
         cameras += [*shot.cameras, np.zeros((6, 2), np.float32)]
-    return Tracking(
+    tracking = Tracking(
         np.array(shot.pictures[0].shape),
         np.array(frames),
         np.array(times),
@@ -82,6 +89,11 @@ def track(footage: Footage, settings: Settings) -> Tracking:
         np.array(sightings, SIGHTING),
         follower.trajectories(),
     )
+    for look in looks(tracking.times, tracking.sightings, tracking.trajectories):
+        tracking.sightings["misfit"][look.sighting] = misfit(
+            look, pixels[look.sighting], pictures, tracking.trajectories
+        )
+    return tracking
 
 
 def _fields(shot: Shot) -> Iterator[Field]:
@@ -96,7 +108,7 @@ def _fields(shot: Shot) -> Iterator[Field]:
 def _moves(
     follower: PointFollower, objects: dict[int, Region], field: Field, before: np.ndarray, after: np.ndarray
 ) -> np.ndarray:
-    moves = flow_at(field.flow, follower.points)
+    moves = sample_between(field.flow, follower.points)
     for identity, region in objects.items():
         if region.box[2:].max() <= closeup.LARGEST and (own := follower.owners == identity).any():
             shift = region.velocity * field.seconds

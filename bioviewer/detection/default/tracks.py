@@ -34,7 +34,9 @@ class Track:
         return self.age >= MEMORY
 
     def expected(self, time: float) -> np.ndarray:
-        return self.region.box + np.append(self.region.velocity * (time - self.last_seen), (0, 0))
+        box = self.region.box.copy()
+        box[:2] += self.region.velocity * (time - self.last_seen)
+        return box
 
     def coasted(self, time: float, within: np.ndarray) -> np.ndarray:
         """Its box if it carries on as usual, kept within another box."""
