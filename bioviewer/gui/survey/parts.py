@@ -17,7 +17,7 @@ class SurveyParts:
     def __init__(self, session: Session, actions: Actions, window: QMainWindow, status: QStatusBar) -> None:
         survey, table, exports = session.survey, VideoTable(session.survey), QMenu("Export the survey", window)
         self._survey = survey
-        self.menu = QMenu("&Survey", window)
+        self.menu = QMenu("&Survey", window.menuBar())
         window.menuBar().insertMenu(window.menuBar().actions()[1], self.menu)
         known = set(actions)
         actions.fill(self.menu, commands(session, table, window))
