@@ -17,7 +17,8 @@ _HOMES = {
     "analysis.many": ["analyse_many"],
     "analysis.processes": ["ProcessPool"],
     "analysis.result": ["Analysis"],
-    "analysis.running": ["analyse", "open_video"],
+    "analysis.opening": ["open_video"],
+    "analysis.running": ["analyse"],
     "analysis.scored": ["find_scored", "import_events", "load_ethogram"],
     "ethogram.agreement": ["compare_events"],
     "ethogram.budget": ["time_budget"],
@@ -29,6 +30,7 @@ _HOMES = {
     "labels.formats": ["export_labels", "export_remarks", "import_labels"],
     "labels.storage": ["load_labels", "read_labels"],
     "settings": ["LearnedSettings", "Measure", "ReportSettings", "Settings"],
+    "survey.folder": ["Survey"],
     "video": ["Video"],
 }
 __all__ = [name for names in _HOMES.values() for name in names]

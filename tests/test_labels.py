@@ -15,6 +15,7 @@ from bioviewer.labels import edits, keeping
 from bioviewer.labels.model import Keyframe, Labels, Origin, Track
 from bioviewer.labels.project import load_project
 from bioviewer.labels.storage import LabelStore, read_labels
+from bioviewer.labels.thinning import few_keyframes
 from bioviewer.vocabulary import CameraMotion, Category
 
 VERSION_1 = Path(__file__).parent / "data" / "labels-v1.json"
@@ -65,7 +66,7 @@ def test_few_keyframes_stay_faithful_and_invent_nothing(seed, count):
     random = np.random.default_rng(seed)
     frames = np.cumsum(random.choice([1, 1, 1, 1, 2, 5], count))
     boxes = np.hstack([np.cumsum(random.normal(2, 2, (count, 2)), axis=0), random.uniform(40, 44, (count, 2))])
-    keyframes = edits.few_keyframes(frames, boxes, Origin.ACCEPTED)
+    keyframes = few_keyframes(frames, boxes, Origin.ACCEPTED)
     track = Track(id=1, category=Category.BIO_LOCOMOTION, keyframes=keyframes)
     assert [frame for frame in range(500) if not track.at(frame).outside] == frames.tolist()
     assert iou(np.array([track.at(frame).box for frame in frames]), boxes).min() > 0.84
@@ -73,7 +74,7 @@ def test_few_keyframes_stay_faithful_and_invent_nothing(seed, count):
 
 def test_a_straight_path_needs_two_keyframes():
     boxes = np.linspace((0, 0, 10, 10), (300, 90, 20, 10), 200)
-    assert [key.frame for key in edits.few_keyframes(np.arange(200), boxes, Origin.ACCEPTED)] == [0, 199]
+    assert [key.frame for key in few_keyframes(np.arange(200), boxes, Origin.ACCEPTED)] == [0, 199]
 
 
 def test_labels_are_saved_beside_the_video(video, labels):

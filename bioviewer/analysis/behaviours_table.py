@@ -7,6 +7,7 @@ import numpy as np
 
 from bioviewer.behaviour.discovery import Behaviours, Interval
 from bioviewer.files import spreadsheet_text, write_csv
+from bioviewer.wording import counted
 
 PLACE = ["video", "first_frame", "last_frame"]
 FIGURES = ["track", "start", "stop", "speed", "stride_frequency"]
@@ -39,7 +40,7 @@ def summarise(behaviours: Behaviours, clusters: int | None = None, names: Names 
     for number in np.unique(numbers).tolist():
         members = [behaviours.intervals[row] for row in behaviours.typical(np.flatnonzero(numbers == number))]
         count, typical = len(members), members[0]
-        figures = [f"{count} interval{'s' * (count != 1)}", f"{sum(each.seconds for each in members):.1f} s"]
+        figures = [counted(count, "interval"), f"{sum(each.seconds for each in members):.1f} s"]
         figures.append(f"{np.median([each.speed for each in members]):.2f} lengths/s")
         if 2 * len(strides := [each.stride_frequency for each in members if each.stride_frequency]) >= count:
             figures.append(f"{np.median(strides):.2f} strides/s")

@@ -10,7 +10,8 @@ from bioviewer.analysis.batch import Progress, in_parallel, name_videos
 from bioviewer.analysis.cache import Cache
 from bioviewer.analysis.chunks import plan_chunks
 from bioviewer.analysis.jobs import ChunkJob
-from bioviewer.analysis.running import analyse, open_video
+from bioviewer.analysis.opening import open_video
+from bioviewer.analysis.running import analyse
 from bioviewer.analysis.workers import run_in_order
 from bioviewer.baseline.features import COLUMNS
 from bioviewer.baseline.model import Model
@@ -24,6 +25,7 @@ from bioviewer.labels.project import Split, load_project
 from bioviewer.labels.storage import load_labels
 from bioviewer.settings import LearnedSettings, MethodSettings, Settings
 from bioviewer.video import Video
+from bioviewer.wording import counted
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,9 @@ class Labelled:
 
 
 def find_labelled(
-    paths: Iterable[Path | str],
+    paths: Path | str | Iterable[Path | str],
     *,
-    masks: Path | None = None,
+    masks: Path | str | None = None,
     fps: float | None = None,
     on_unreadable: Callable[[VideoError], None] = lambda _: None,
 ) -> list[Labelled]:
@@ -46,14 +48,15 @@ def find_labelled(
     With `masks`, the truth of `a/clip.mp4` is the folder `masks/a/clip` in place of its label file.
     """
     found, project_in = [], cache(load_project)
-    for name, path in name_videos([Path(path) for path in paths], image_folders=fps is not None).items():
+    given = [paths] if isinstance(paths, Path | str) else paths
+    for name, path in name_videos([Path(path) for path in given], image_folders=fps is not None).items():
         try:
             video = open_video(path, fps=fps)
         except VideoError as error:
             on_unreadable(error)
             continue
         labels = load_labels(video)
-        folder = masks and masks / (name if path.is_dir() else Path(name).with_suffix(""))
+        folder = Path(masks, name if path.is_dir() else Path(name).with_suffix("")) if masks else None
         truth = truth_from_masks(folder, video, labels.camera_motion) if folder else Truth.from_labels(labels)
         if truth.checked.any():
             project = project_in(path.parent)
@@ -78,7 +81,7 @@ def of_split(labelled: Sequence[Labelled], split: Split) -> list[Labelled]:
 
 def count_checked(labelled: Sequence[Labelled]) -> str:
     frames = sum(int(each.truth.checked.sum()) for each in labelled)
-    return f"{frames} checked frames in {len(labelled)} video{'s' * (len(labelled) != 1)}"
+    return f"{frames} checked frames in {counted(len(labelled), 'video')}"
 
 
 def compare_all(

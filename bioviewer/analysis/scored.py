@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from bioviewer.analysis.running import open_video
+from bioviewer.analysis.opening import open_video
 from bioviewer.errors import BioviewerError, LabelError
 from bioviewer.ethogram.events import Events, Scored
 from bioviewer.ethogram.exchange import read_boris

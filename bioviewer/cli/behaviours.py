@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bioviewer.behaviour.choices import Descriptor
-from bioviewer.cli.common import Exit, Fps, check_output, complain
+from bioviewer.cli.common import Fps, check_apart, check_output, complain, finish
 from bioviewer.cli.console import progress_bar
 from bioviewer.errors import VideoError
+from bioviewer.wording import counted
 
 if TYPE_CHECKING:
     from bioviewer.analysis.result import Analysis
@@ -28,27 +29,27 @@ def behaviours(
     from bioviewer.analysis.behaviours import discover_behaviours
     from bioviewer.analysis.behaviours_labelled import evaluate_behaviours
     from bioviewer.analysis.behaviours_table import summarise, write_intervals, write_tracks
-    from bioviewer.analysis.running import open_video
+    from bioviewer.analysis.opening import open_video
 
     for output in (csv, tracks):
         check_output(output, ".csv", ".txt")
-    if csv and tracks and csv.resolve() == tracks.resolve():
-        raise typer.BadParameter("--csv and --tracks need a file each.")
+    check_apart(csv, tracks)
     names = {path: name for name, path in name_videos(paths, image_folders=fps is not None).items()}
-    problems: set[Exit] = set()
+    failed: list[VideoError] = []
+    incomplete: list[Video] = []
 
     def fail(error: VideoError, name: str = "") -> None:
-        problems.add(Exit.FAILED)
+        failed.append(error)
         complain(f"{name}: {error}" if "/" in name else str(error))
 
     def note(analysis: "Analysis") -> None:
         if analysis.incomplete:
-            problems.add(Exit.INCOMPLETE)
+            incomplete.append(analysis.video)
             complain(f"{names[analysis.video.path]}: incomplete video; the frames that could be read are used.")
         elif analysis.too_sparse:
             complain(f"{names[analysis.video.path]}: frames too few or too far apart to show a behaviour.")
 
-    with progress_bar(f"Finding behaviours in {len(names)} video{'s' * (len(names) != 1)}") as advance:
+    with progress_bar(f"Finding behaviours in {counted(len(names), 'video')}") as advance:
         videos: list[Video] = []
         for path, name in names.items():
             try:
@@ -74,4 +75,4 @@ def behaviours(
             f"Against the labels of {result.intervals} of {len(found.intervals)} intervals: "
             f"purity {result.purity:.3f}, ARI {result.ari:.3f}, interval uniformity {result.uniformity:.3f}"
         )
-    raise typer.Exit(min(problems, default=Exit.OK))
+    finish(failed=failed, incomplete=incomplete)

@@ -3,18 +3,9 @@ from typing import Annotated
 
 import typer
 
-from bioviewer.cli.common import (
-    Fps,
-    LabelledPaths,
-    MaskFolder,
-    MethodName,
-    PresetFile,
-    check_output,
-    choose_settings,
-    labelled_videos,
-)
+from bioviewer.cli.common import Fps, MethodName, PresetFile, check_output, choose_settings
 from bioviewer.cli.console import progress_bar, show
-from bioviewer.cli.splits import Part, WhichPart, of_part
+from bioviewer.cli.labelled import LabelledPaths, MaskFolder, Part, WhichPart, labelled_videos
 
 
 def calibrate(
@@ -32,9 +23,10 @@ def calibrate(
     from bioviewer.evaluation.tables import before_and_after
 
     check_output(out, ".json")
-    start, videos = choose_settings(method, preset, None), of_part(labelled_videos(paths, masks, fps), split)
-    with progress_bar("Analysing") as advance:
-        result = calibration.calibrate(evaluate(videos, start, on_progress=advance))
-    show(before_and_after(result))
-    result.settings.save(out)
-    print(f"{result.verdict}\nSaved {out}")
+    start = choose_settings(method, preset, None)
+    with labelled_videos(paths, masks, fps, split) as videos:
+        with progress_bar("Analysing") as advance:
+            result = calibration.calibrate(evaluate(videos, start, on_progress=advance))
+        show(before_and_after(result))
+        result.settings.save(out)
+        print(f"{result.verdict}\nSaved {out}")

@@ -1,17 +1,21 @@
 """Options, exit codes and messages that the commands share."""
 
 import sys
+from collections import Counter
+from collections.abc import Iterable
 from enum import IntEnum, StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
 from bioviewer.errors import BioviewerError
 
 if TYPE_CHECKING:
-    from bioviewer.analysis.labelled import Labelled
     from bioviewer.settings import MethodSettings
+    from bioviewer.video import Video
+
+KEPT = (".bioviewer.json", "bioviewer-project.json")
 
 
 class Exit(IntEnum):
@@ -29,8 +33,6 @@ class Method(StrEnum):
 
 Fps = Annotated[float | None, typer.Option(help="Frames a second of a folder of numbered images.")]
 PresetFile = Annotated[Path | None, typer.Option("--preset", help="Settings saved from the window.")]
-LabelledPaths = Annotated[list[Path], typer.Argument(help="Videos or folders, with frames marked as checked.")]
-MaskFolder = Annotated[Path | None, typer.Option("--masks", help="Use masks in MASKS/<video>/00000.png as the labels.")]
 MethodName = Annotated[Method | None, typer.Option("--method", help="The default, or the preset's, unless given.")]
 ModelFile = Annotated[Path | None, typer.Option("--model", help="For the learned method: a file from `train`.")]
 
@@ -52,24 +54,31 @@ def choose_settings(method: Method | None, preset: Path | None, model: Path | No
     return ReportSettings() if method is Method.REPORT else Settings()
 
 
-def labelled_videos(paths: list[Path], masks: Path | None, fps: float | None) -> "list[Labelled]":
-    from bioviewer.analysis.labelled import count_checked, find_labelled
-
-    videos = find_labelled(paths, masks=masks, fps=fps, on_unreadable=lambda error: complain(f"Left out: {error}"))
-    print(count_checked(videos))
-    return videos
-
-
 def check_output(path: Path | None, *suffixes: str) -> None:
     """Fail before the slow work, not after it; and never let `--csv *.mp4` replace the first video."""
-    if (
-        path
-        and path.exists()
-        and (path.is_dir() or path.suffix.lower() not in suffixes or path.name.endswith(".bioviewer.json"))
-    ):
+    if path and path.exists() and (path.is_dir() or path.suffix.lower() not in suffixes or path.name.endswith(KEPT)):
         raise typer.BadParameter(f"{path} is another kind of file, and will not be replaced.")
     if path and not path.parent.is_dir():
         raise BioviewerError(f"{path} cannot be written: there is no such folder.")
+
+
+def check_apart(*paths: Path | None) -> None:
+    """One option's file must not replace another's."""
+    for path, count in Counter(path.resolve() for path in paths if path).items():
+        if count > 1:
+            raise typer.BadParameter(f"{path.name} is given twice; each option needs a file of its own.")
+
+
+def note_incomplete(videos: "Iterable[Video]") -> bool:
+    damaged = [video for video in videos if video.incomplete]
+    for video in damaged:
+        complain(f"{video.path.name}: incomplete video; the frames that could be read are used.")
+    return bool(damaged)
+
+
+def finish(*, failed: object = False, incomplete: object = False) -> NoReturn:
+    """End a command that has done what it could, whether or not some videos were unreadable or damaged."""
+    raise typer.Exit(Exit.FAILED if failed else Exit.INCOMPLETE if incomplete else Exit.OK)
 
 
 def complain(message: str) -> None:

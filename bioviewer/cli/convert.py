@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bioviewer.cli.common import Fps, PresetFile, check_output, choose_settings, complain
+from bioviewer.cli.common import Fps, PresetFile, check_output, choose_settings, complain, finish, note_incomplete
 from bioviewer.vocabulary import Category
+from bioviewer.wording import counted
 
 if TYPE_CHECKING:
     from bioviewer.video import Video
@@ -63,12 +64,12 @@ def convert(
         remarks = export_labels(imported.labels, footage, dest, to, keyframes=keyframes, on_progress=progress)
     for remark in imported.remarks + remarks:
         complain(remark)
-    count = len(imported.labels.tracks)
-    print(f"Wrote {count:,} track{'s' * (count != 1)} to {dest} as {FORMATS[to].title}.")
+    print(f"Wrote {counted(len(imported.labels.tracks), 'track')} to {dest} as {FORMATS[to].title}.")
+    finish(incomplete=footage and note_incomplete([footage]))
 
 
 def _open(path: Path, fps: float | None) -> "Video":
-    from bioviewer.analysis.running import open_video
+    from bioviewer.analysis.opening import open_video
 
     return open_video(path, fps=fps)
 
@@ -91,6 +92,7 @@ def _write_analysis(video: "Video", dest: Path, to: str, preset: Path | None) ->
     else:
         megadetector.write_entries(dest, [detections_entry(video.path.name, analysis)], analysis.settings.detection_tau)
     print(f"Wrote {dest}: {analysis.summary(analysis.scores())}.")
+    finish(incomplete=analysis.incomplete)
 
 
 def _classes(pairs: list[str]) -> dict[str, Category | None]:

@@ -3,17 +3,9 @@ from typing import Annotated
 
 import typer
 
-from bioviewer.cli.common import (
-    Fps,
-    LabelledPaths,
-    MaskFolder,
-    Method,
-    ModelFile,
-    choose_settings,
-    labelled_videos,
-)
+from bioviewer.cli.common import Fps, Method, ModelFile, choose_settings
 from bioviewer.cli.console import progress_bar, show
-from bioviewer.cli.splits import Part, WhichPart, of_part
+from bioviewer.cli.labelled import LabelledPaths, MaskFolder, Part, WhichPart, labelled_videos
 
 
 def evaluate(
@@ -34,12 +26,13 @@ def evaluate(
     methods = [*(method or []), *[Method.LEARNED] * bool(model)] or [Method.DEFAULT] * (not preset)
     settings = {str(m): choose_settings(m, None, model if m is Method.LEARNED else None) for m in methods}
     settings |= {str(path): choose_settings(None, path, None) for path in preset or []}
-    videos, judgements = of_part(labelled_videos(paths, masks, fps), split), {}
-    for name, each in settings.items():
-        with progress_bar(f"Running the {each.method} method") as advance:
-            judgements[name] = labelled.evaluate(videos, each, on_progress=advance)
-    for table in TABLES.values():
-        if table is not mistakes:
-            show(table(judgements))
-    if out:
-        save_evaluation(judgements, out)
+    judgements = {}
+    with labelled_videos(paths, masks, fps, split) as videos:
+        for name, each in settings.items():
+            with progress_bar(f"Running the {each.method} method") as advance:
+                judgements[name] = labelled.evaluate(videos, each, on_progress=advance)
+        for table in TABLES.values():
+            if table is not mistakes:
+                show(table(judgements))
+        if out:
+            save_evaluation(judgements, out)

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bioviewer.cli.common import Exit, Fps, check_output, complain
+from bioviewer.cli.common import Fps, check_apart, check_output, complain, finish, note_incomplete
 from bioviewer.errors import BioviewerError, LabelError
 
 if TYPE_CHECKING:
@@ -31,10 +31,10 @@ def events(
         raise typer.BadParameter("--observation needs --import.")
     if boris and boris.suffix.lower() != ".boris":
         raise typer.BadParameter("The name of a BORIS project ends in .boris.")
-    for output, suffix in ((budget, ".csv"), (csv, ".csv"), (boris, ".boris")):
-        check_output(output, suffix)
-        if output and source and output.resolve() == source.resolve():
-            raise typer.BadParameter(f"{output} is the file to import, and will not be replaced.")
+    for output in (budget, csv):
+        check_output(output, ".csv", ".txt")
+    check_output(boris, ".boris")
+    check_apart(source, budget, csv, boris)
     unreadable: list[BioviewerError] = []
     videos = find_scored(paths, fps=fps, on_unreadable=unreadable.append)
     for error in unreadable:
@@ -52,7 +52,7 @@ def events(
         write_time_budget(rows, budget)
     for output in filter(None, (csv, boris)):
         export_events(videos, output, ethogram)
-    raise typer.Exit(Exit.INCOMPLETE if unreadable else Exit.OK)
+    finish(failed=unreadable, incomplete=note_incomplete(each.video for each in scored))
 
 
 def _show(rows: "list[BudgetRow]") -> None:

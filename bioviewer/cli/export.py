@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from bioviewer.cli.common import Exit, check_output
+from bioviewer.cli.common import check_output, finish
 from bioviewer.cli.console import progress_bar
 
 
@@ -20,25 +20,15 @@ def export(
     confirmed: Annotated[bool, typer.Option("--confirmed", help="Only videos that were confirmed in review.")] = False,
 ) -> None:
     """Export a whole folder, with its thresholds, regions and review decisions."""
-    from bioviewer.survey.completing import complete
-    from bioviewer.survey.exports import EXPORTS, Request, export_survey
-    from bioviewer.survey.listing import list_survey
-    from bioviewer.survey.ranking import State, rank
-    from bioviewer.survey.recording import Recorder
-    from bioviewer.survey.watch import Watch
+    from bioviewer.survey.exports import EXPORTS
+    from bioviewer.survey.folder import Survey
 
-    if to not in EXPORTS:
+    if (to := to.lower()) not in EXPORTS:
         raise typer.BadParameter(f"There is no export called {to}; choose from {', '.join(EXPORTS)}.")
     kind = EXPORTS[to]
-    check_output(out if kind.suffix or not out.is_dir() else None, kind.suffix)
-    listing, loaded = list_survey(folder)
-    if kind.needs_results:
-        with Recorder(folder, loaded) as recorder, progress_bar("Analysing") as advance:
-            ranking = complete(listing, loaded.project, Watch(advance), recorder.keep)
-    else:
-        ranking = rank(listing, loaded.project)
-    with progress_bar("Exporting") as advance:
-        said = export_survey(Request(ranking, confirmed, Watch(advance)), to, out)
-    print("\n".join(said))
-    if kind.needs_results and (State.FAILED in ranking.states or State.INCOMPLETE in ranking.states):
-        raise typer.Exit(Exit.FAILED if State.FAILED in ranking.states else Exit.INCOMPLETE)
+    suffixes = (".csv", ".txt") if kind.suffix == ".csv" else (kind.suffix,)
+    check_output(out if kind.suffix or not out.is_dir() else None, *suffixes)
+    with progress_bar("Analysing and exporting" if kind.needs_results else "Exporting") as advance:
+        exported = Survey(folder, on_progress=advance).export(out, to, confirmed=confirmed)
+    print("\n".join(exported.remarks))
+    finish(failed=exported.failed, incomplete=exported.incomplete)

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from bioviewer.cli.common import Fps, LabelledPaths, MaskFolder, check_output, labelled_videos
+from bioviewer.cli.common import Fps, check_output
 from bioviewer.cli.console import progress_bar
-from bioviewer.cli.splits import Part, WhichPart, of_part
+from bioviewer.cli.labelled import LabelledPaths, MaskFolder, Part, WhichPart, labelled_videos
 
 
 class Descriptors(StrEnum):
@@ -38,7 +38,7 @@ def train(
     from bioviewer.analysis import labelled
 
     check_output(out, ".npz")
-    videos = of_part(labelled_videos(paths, masks, fps), split)
-    with progress_bar("Training") as advance:
-        labelled.train(videos, KINDS[descriptors], on_progress=lambda share: advance(0.8 * share)).save(out)
-    print(f"Saved {out}")
+    with labelled_videos(paths, masks, fps, split) as videos:
+        with progress_bar("Training") as advance:
+            labelled.train(videos, KINDS[descriptors], on_progress=lambda share: advance(0.8 * share)).save(out)
+        print(f"Saved {out}")

@@ -12,6 +12,7 @@ from bioviewer.ethogram.events import INSTANT, Events, end_of, in_order, joined
 from bioviewer.labels.ethogram import Ethogram
 from bioviewer.labels.model import Event, Origin
 from bioviewer.video import Video
+from bioviewer.wording import counted
 
 SAME_LENGTH = 1.0  # seconds by which two programs may differ on a video's length
 
@@ -147,7 +148,7 @@ class Imported:
 
     def summary(self) -> str:
         count, videos = sum(map(len, self.events.values())), len(self.events)
-        words = f"Read {count} event{'s' * (count != 1)} for {videos} video{'s' * (videos != 1)}."
+        words = f"Read {counted(count, 'event')} for {counted(videos, 'video')}."
         if self.outside:
             words += f" Left out, as outside the videos here: {self.outside}."
         if self.unstopped:

@@ -8,10 +8,7 @@ import numpy as np
 
 from bioviewer.labels.mask import Mask
 from bioviewer.labels.model import Keyframe, Labels, Origin, Track
-from bioviewer.labels.thinning import few_keyframes
 from bioviewer.vocabulary import CameraMotion, Category
-
-__all__ = ["few_keyframes"]
 
 
 def next_id(labels: Labels) -> int:

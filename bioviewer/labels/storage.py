@@ -13,6 +13,15 @@ from bioviewer.video import Video
 SUFFIX = ".bioviewer.json"
 
 
+def file_beside(video: Path) -> Path:
+    return video.with_name(video.name + SUFFIX)
+
+
+def kept_elsewhere() -> set[str]:
+    """The fingerprints of the videos whose labels are in the data folder."""
+    return {path.name.removesuffix(SUFFIX) for path in (data_folder() / "labels").glob("*" + SUFFIX)}
+
+
 def read_labels(path: Path | str) -> Labels:
     return read_document(Path(path), Labels, "label file", LabelError)
 
@@ -45,7 +54,7 @@ class LabelStore:
 
     def __init__(self, video: Video) -> None:
         self._video = video
-        self._beside = video.path.with_name(video.path.name + SUFFIX)
+        self._beside = file_beside(video.path)
         self._elsewhere = data_folder() / "labels" / (video.fingerprint + SUFFIX)
         self._keeper = Keeper([self._beside, self._elsewhere], video.fingerprint)
         self._write = LabelWriter()

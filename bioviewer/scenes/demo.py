@@ -8,6 +8,7 @@ from bioviewer.files import data_folder
 from bioviewer.labels import edits
 from bioviewer.labels.model import Labels, Origin
 from bioviewer.labels.storage import LabelStore
+from bioviewer.labels.thinning import few_keyframes
 from bioviewer.scenes import actors
 from bioviewer.scenes.scene import Camera, Scene
 from bioviewer.video import Video, open_video
@@ -53,6 +54,6 @@ def true_labels(scene: Scene, video: Video) -> Labels:
     for actor in scene.actors:
         boxes = np.array([scene.box(actor, frame) for frame in range(scene.frame_count)])
         frames = np.flatnonzero((boxes[:, 2:] >= 1).all(axis=1))
-        keyframes = edits.few_keyframes(frames, boxes[frames], Origin.IMPORTED)
+        keyframes = few_keyframes(frames, boxes[frames], Origin.IMPORTED)
         labels = edits.add_track(labels, actor.category, keyframes)
     return edits.set_checked(labels, 0, video.frame_count - 1, True)

@@ -1,32 +1,42 @@
 """The labels of a survey's videos, found without opening the videos that have none."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from pathlib import Path
 
-from bioviewer.analysis.running import open_video
+from bioviewer.analysis.opening import open_video
 from bioviewer.errors import LabelError, VideoError
-from bioviewer.files import data_folder
 from bioviewer.labels.keeping import stamp_of
 from bioviewer.labels.model import Labels
-from bioviewer.labels.storage import SUFFIX, load_labels
+from bioviewer.labels.project import Result
+from bioviewer.labels.storage import file_beside, kept_elsewhere, load_labels
 from bioviewer.survey.ranking import Ranking
 from bioviewer.survey.watch import Watch
 from bioviewer.video import Video, fingerprint
 
 
-def labelled_videos(ranking: Ranking, watch: Watch) -> Iterator[tuple[int, Video, Labels]]:
-    elsewhere = {path.name.removesuffix(SUFFIX) for path in (data_folder() / "labels").glob("*" + SUFFIX)}
+def labelled_videos(
+    ranking: Ranking, watch: Watch, on_unreadable: Callable[[int], object] = lambda _: None
+) -> Iterator[tuple[int, Video, Labels]]:
+    """`on_unreadable` gets the index of each video that has a label file, but cannot be opened."""
+    elsewhere = kept_elsewhere()
     for index, path in watch.over(list(enumerate(ranking.listing.paths))):
-        result = ranking.results[index]
-        if result and result.state == "failed":
+        if not _has_file(path, ranking.results[index], elsewhere):
             continue
-        with suppress(VideoError, OSError):
-            beside = stamp_of(path.resolve().with_name(path.resolve().name + SUFFIX))
-            if beside or (elsewhere and (result.fingerprint if result else fingerprint.of_file(path)) in elsewhere):
-                video = open_video(path)
-                try:
-                    labels = load_labels(video)
-                except LabelError as error:
-                    raise LabelError(f"In {path.parent}, {error}") from error
-                if not labels.is_empty:
-                    yield index, video, labels
+        try:
+            labels = load_labels(video := open_video(path))
+        except (VideoError, OSError):
+            on_unreadable(index)
+        except LabelError as error:
+            raise LabelError(f"In {path.parent}, {error}") from error
+        else:
+            if not labels.is_empty:
+                yield index, video, labels
+
+
+def _has_file(video: Path, result: Result | None, elsewhere: set[str]) -> bool:
+    if stamp_of(file_beside(video.resolve() if video.is_symlink() else video)):
+        return True
+    with suppress(VideoError, OSError):
+        return bool(elsewhere) and ((result and result.fingerprint) or fingerprint.of_file(video)) in elsewhere
+    return False

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -120,23 +121,40 @@ def _matched(listing: Listing, project: Project) -> Project:
             # Without its date, `redated` checks that this is indeed the same video.
             changes |= {old: None, name: results[old].model_copy(update={"modified": 0})}
             moves[old] = name
-    return _following(project.changed(results=updated(results, changes)), moves, listing) if changes else project
+    return _following(project, moves, listing).changed(results=updated(results, changes)) if changes else project
 
 
 def _following(project: Project, moves: dict[str, str], listing: Listing) -> Project:
     """With the split of each moved video, and the thresholds and regions of each renamed folder."""
-    left = {above for folder in set(listing.folders) for above in lineage(folder)}
-    folders = {
-        old: new
-        for before, after in moves.items()
-        for old, new in zip(lineage(folder_of(before)), lineage(folder_of(after)), strict=False)
-        if old not in left and new not in project.thresholds
-    }
+    heirs = _heirs(project, moves, listing)
+    thresholds = {heir: preset for folder, preset in project.thresholds.items() for heir in heirs.get(folder, ())}
     return project.changed(
         splits={moves.get(name, name): split for name, split in project.splits.items()},
-        thresholds={folders.get(folder, folder): preset for folder, preset in project.thresholds.items()},
+        thresholds=thresholds | {folder: own for folder, own in project.thresholds.items() if folder not in heirs},
         ignored_regions=tuple(
-            region.model_copy(update={"folder": folders.get(region.folder, region.folder)})
+            region.model_copy(update={"folder": heir})
             for region in project.ignored_regions
+            for heir in heirs.get(region.folder, [region.folder])
         ),
     )
+
+
+def _heirs(project: Project, moves: dict[str, str], listing: Listing) -> dict[str, list[str]]:
+    """For each folder that is gone, the new ones that hold its videos and no other folder's.
+
+    One camera's regions and thresholds would hide animals from another.
+    """
+    before, now = (
+        {above for name in names for above in lineage(name)}
+        for names in (set(map(folder_of, project.results)), set(listing.folders))
+    )
+    pairs = {
+        pair
+        for old, new in moves.items()
+        for pair in zip(lineage(folder_of(old)), lineage(folder_of(new)), strict=False)
+    }
+    sources, heirs = Counter(new for _, new in pairs), defaultdict(list)
+    for old, new in sorted(pairs):
+        if old not in now and new not in before and sources[new] == 1:
+            heirs[old].append(new)
+    return heirs

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from bioviewer.analysis.cache import Cache
-from bioviewer.analysis.running import open_video
+from bioviewer.analysis.opening import open_video
 from bioviewer.errors import VideoError
 from bioviewer.survey.briefs import file_facts
 from bioviewer.video.container import Container

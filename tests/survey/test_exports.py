@@ -10,7 +10,7 @@ from surveys import BROKEN, CAR, LEFT_WALKER, NOTHING, ODD, RIGHT_WALKER, SCENES
 from bioviewer.analysis.running import analyse, open_video
 from bioviewer.labels import reviewing
 from bioviewer.labels.formats import import_labels
-from bioviewer.labels.model import Labels
+from bioviewer.labels.model import Keyframe, Labels, Track
 from bioviewer.labels.project import Decision, IgnoredRegion, Project, ProjectFile, load_project
 from bioviewer.labels.storage import LabelStore
 from bioviewer.scenes import actors
@@ -175,10 +175,44 @@ def test_training_fitting_and_evaluating_honour_the_split(labelled_folder, run, 
     used = []
     for function in ("train", "evaluate"):
         monkeypatch.setattr(f"bioviewer.analysis.labelled.{function}", stop)
-    assert "Test" in run("summary", labelled_folder, "--split", 0.25)[1]
+    assert "Test" in run("summary", labelled_folder, "--test-share", 0.25)[1]
     test = {name for name, side in load_project(labelled_folder).splits.items() if side == "test"}
     run("train", labelled_folder, "--out", tmp_path / "model.npz")
     run("calibrate", labelled_folder, "--out", tmp_path / "preset.json")
     run("evaluate", labelled_folder)
     run("evaluate", labelled_folder, "--split", "all")
     assert len(test) == 1 and len(used[3]) == 4 and used[:3] == [used[3] - test, used[3] - test, test]
+
+
+def test_labels_are_exported_though_their_videos_analysis_failed(survey, run, tmp_path):
+    label(survey, LEFT_WALKER)
+    with Recorder(survey) as recorder:
+        recorder.record(survey / LEFT_WALKER, None, "It hung.")
+    assert run("export", survey, "--to", "csv", "--out", out := tmp_path / "labels.csv")[0] == 0
+    assert {row["video"] for row in read_rows(out)} == {LEFT_WALKER}
+
+
+def test_labels_of_a_video_that_cannot_be_read_are_not_dropped_in_silence(survey, run, tmp_path):
+    label(survey, LEFT_WALKER), label(survey, RIGHT_WALKER)
+    (survey / RIGHT_WALKER).write_bytes(b"damaged")
+    for to in ("csv", "cvat"):
+        code, said = run("export", survey, "--to", to, "--out", tmp_path / f"labels-{to}")
+        assert code == 1 and "labels of 1 video" in said and RIGHT_WALKER in said
+
+
+@pytest.mark.parametrize("to", ["csv", "cvat", "videos"])
+def test_confirmed_holds_for_labels_and_the_table_too(survey, run, tmp_path, to):
+    label(survey, LEFT_WALKER), label(survey, RIGHT_WALKER)
+    decide(survey, confirmed=[LEFT_WALKER])
+    said = run("export", survey, "--to", to, "--out", tmp_path / "out", "--confirmed")[1]
+    assert " 1 video to" in said
+
+
+def test_an_event_names_no_species_that_is_away_meanwhile(survey, run, tmp_path):
+    video = open_video(survey / LEFT_WALKER)
+    away = Track(
+        id=1, category="bio-still", species="owl", keyframes=[Keyframe(frame=9, box=(1, 1, 9, 9), outside=True)]
+    )
+    LabelStore(video).save(Labels.empty(video).model_copy(update={"tracks": (away,)}))
+    run("export", survey, "--to", "events", "--out", out := tmp_path / "events.csv")
+    assert not any(row["species"] for row in read_rows(out))

@@ -15,7 +15,8 @@ from surveys import LEFT_WALKER, ODD, RIGHT_WALKER, WALKERS, names, ranked
 from bioviewer.analysis.running import analyse
 from bioviewer.errors import LabelError
 from bioviewer.labels import keeping
-from bioviewer.labels.project import NAME, Decision, Project, ProjectFile, Split, load_project, storage
+from bioviewer.labels.ethogram import Behaviour, Ethogram
+from bioviewer.labels.project import NAME, Decision, IgnoredRegion, Project, ProjectFile, Split, load_project, storage
 from bioviewer.labels.project.merging import carried
 from bioviewer.settings import Settings
 from bioviewer.survey.listing import list_survey
@@ -184,3 +185,37 @@ def test_any_value_in_any_place_gives_a_ranking_or_a_clear_error(tmp_path):
             assert ranked(tmp_path).states[0] in ("done", "empty", "waiting")
             refused -= 1
     assert 100 < refused < 300
+
+
+def with_own_rules(survey, folder):
+    project = load_project(survey)
+    ruled = project.with_settings(folder, Settings(detection_tau=1))
+    everything = IgnoredRegion(box=(0, 0, 1, 1), folder=folder)
+    ProjectFile(survey).save(project, ruled.changed(ignored_regions=(everything,)))
+
+
+@pytest.mark.parametrize("home", ["south", ""])
+def test_videos_that_join_another_folder_do_not_bring_it_their_rules(survey, home):
+    with_own_rules(survey, "north")
+    for video in (survey / "north").iterdir():
+        video.rename(survey / home / f"north-{video.name}")
+    assert {ODD, RIGHT_WALKER} < set(detected(survey))
+
+
+def test_a_camera_that_is_divided_keeps_its_rules_in_each_part(survey):
+    with_own_rules(survey, "south")
+    (survey / "south").rename(survey / "may")
+    (survey / "june").mkdir()
+    (survey / "may/IMG_0001.mp4").rename(survey / "june/IMG_0001.mp4")
+    project = ranked(survey).project
+    assert set(project.thresholds) == {region.folder for region in project.ignored_regions} == {"may", "june"}
+
+
+def test_changing_the_ethogram_keeps_another_writers_changes_to_it():
+    def having(*behaviours):
+        return Project(ethogram=Ethogram(behaviours=behaviours))
+
+    walk, run, rest, fly = (Behaviour(name=name) for name in ("walk", "run", "rest", "fly"))
+    keyed = Behaviour(name="walk", key="w")
+    merged = carried(having(walk, run), having(walk, run, rest), having(keyed, fly)).ethogram
+    assert [(each.name, each.key) for each in merged.behaviours] == [("walk", "w"), ("rest", ""), ("fly", "")]

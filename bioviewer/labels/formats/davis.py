@@ -11,7 +11,7 @@ from bioviewer.errors import LabelError
 from bioviewer.labels.formats import pixels
 from bioviewer.labels.formats.export import Export, Row
 from bioviewer.labels.formats.folders import replacing_folder
-from bioviewer.labels.formats.losses import about_frames, counted
+from bioviewer.labels.formats.losses import about_frames, tally
 from bioviewer.labels.formats.pixels import VOID
 from bioviewer.labels.formats.reading import Reading
 from bioviewer.labels.mask import Mask
@@ -60,8 +60,8 @@ def remarks(export: Export) -> list[str]:
         raise LabelError(f"A DAVIS mask can tell {VOID - 1} objects apart, but there are {len(tracks):,} tracks.")
     masks = [sum(bool(key.mask) for key in track.keyframes) for track in tracks]
     partly = sum(0 < n <= track.last_frame - track.first_frame for n, track in zip(masks, tracks, strict=True))
-    said = counted("Tracks without a mask, which are drawn as filled boxes", masks.count(0))
-    said += counted("Tracks whose nearest mask is stretched to their box where they have none", partly)
+    said = tally("Tracks without a mask, which are drawn as filled boxes", masks.count(0))
+    said += tally("Tracks whose nearest mask is stretched to their box where they have none", partly)
     said += ["Objects are numbered afresh from 1, as a pixel holds no id above 254."] * (not _ids_fit(export))
     return (
         said + ["Where objects overlap, the smaller one hides the larger."] * (len(tracks) > 1) + about_frames(export)

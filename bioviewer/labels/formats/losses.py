@@ -58,14 +58,14 @@ def lost(labels: Labels, carried: Part) -> list[str]:
     return [words for part, (words, is_held) in PARTS.items() if part not in carried and is_held(labels)]
 
 
-def counted(words: str, number: int) -> list[str]:
+def tally(words: str, number: int) -> list[str]:
     return [f"{words}: {number:,}."] if number else []
 
 
 def about_frames(export: Export) -> list[str]:
     """For formats in which each image stands for a fully labelled frame."""
     partial = int((~export.checked[export.known_frames()]).sum())
-    return counted("Frames with boxes that nobody has checked, which will pass for complete", partial)
+    return tally("Frames with boxes that nobody has checked, which will pass for complete", partial)
 
 
 def about_images(export: Export) -> list[str]:

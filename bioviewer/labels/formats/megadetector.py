@@ -7,7 +7,7 @@ from typing import Any
 
 from bioviewer.files import replacing
 from bioviewer.labels.formats.export import NUMBERS, Export, Row
-from bioviewer.labels.formats.losses import counted
+from bioviewer.labels.formats.losses import tally
 from bioviewer.labels.model import Labels
 from bioviewer.vocabulary import Category
 
@@ -75,7 +75,7 @@ def _labelled(row: Row, export: Export) -> Entry:
 
 
 def remarks(export: Export) -> list[str]:
-    said = counted(
+    said = tally(
         "Frames not listed as processed, as nobody has checked them", int((~export.checked & ~export.boxed).sum())
     )
     return said + [f"The frame rate is not known, so the file says {USUAL_FPS}."] * (not export.fps)

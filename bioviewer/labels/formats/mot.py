@@ -9,7 +9,7 @@ import numpy as np
 from bioviewer.errors import LabelError
 from bioviewer.labels.formats.export import NUMBERS, Export
 from bioviewer.labels.formats.folders import replacing_folder
-from bioviewer.labels.formats.losses import about_images, counted
+from bioviewer.labels.formats.losses import about_images, tally
 from bioviewer.labels.formats.reading import Reading
 from bioviewer.labels.formats.sheets import BareSheet, column_key, find_start, is_number, read_text
 from bioviewer.vocabulary import Category
@@ -46,8 +46,8 @@ def remarks(export: Export) -> list[str]:
     known = export.known_frames()
     gaps = known[-1] + 1 - len(known) if known else 0
     why = "between keyframes" if export.keyframes else "that nobody has checked"
-    said = counted(f"Frames {why}, which get no image but which MOT cannot tell from empty ones", gaps)
-    said += counted("Frames with boxes that nobody has checked", int(np.sum(~export.checked[known])))
+    said = tally(f"Frames {why}, which get no image but which MOT cannot tell from empty ones", gaps)
+    said += tally("Frames with boxes that nobody has checked", int(np.sum(~export.checked[known])))
     if not export.has_size:
         said.append("seqinfo.ini is not written, as the frames' size is not known.")
     elif not export.fps:

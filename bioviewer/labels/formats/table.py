@@ -7,7 +7,7 @@ from pathlib import Path
 from bioviewer.errors import LabelError
 from bioviewer.files import spreadsheet_text, write_csv
 from bioviewer.labels.formats.export import Export
-from bioviewer.labels.formats.losses import counted
+from bioviewer.labels.formats.losses import tally
 from bioviewer.labels.formats.reading import DETAILS, Reading
 from bioviewer.labels.formats.sheets import Sheet, column_key, find_start, has_columns, is_number, unguarded
 
@@ -34,7 +34,7 @@ def rows(export: Export, video: str) -> Iterator[list[object]]:
 
 
 def remarks(export: Export) -> list[str]:
-    return counted("Checked frames that have no box, and so no row", int((export.checked & ~export.boxed).sum()))
+    return tally("Checked frames that have no box, and so no row", int((export.checked & ~export.boxed).sum()))
 
 
 def recognises(head: str) -> bool:

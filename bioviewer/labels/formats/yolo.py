@@ -10,7 +10,7 @@ from bioviewer.errors import LabelError
 from bioviewer.labels.formats import pixels
 from bioviewer.labels.formats.export import NUMBERS, Export
 from bioviewer.labels.formats.folders import replacing_folder
-from bioviewer.labels.formats.losses import about_images, counted
+from bioviewer.labels.formats.losses import about_images, tally
 from bioviewer.labels.formats.reading import Reading
 from bioviewer.labels.formats.sheets import BareSheet, find_start, is_number, read_text
 from bioviewer.vocabulary import Category
@@ -47,7 +47,7 @@ def remarks(export: Export) -> list[str]:
     width, height = export.size
     boxes = (key.box for track in export.labels.tracks for key in track.keyframes if not key.outside)
     cut = any(x < 0 or y < 0 or x + w > width or y + h > height for x, y, w, h in boxes)
-    left_out = counted("Frames left out because nobody has checked them", int((~export.checked).sum()))
+    left_out = tally("Frames left out because nobody has checked them", int((~export.checked).sum()))
     return left_out + ["Boxes are cut off at the frame's edge."] * cut + about_images(export)
 
 

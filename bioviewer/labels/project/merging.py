@@ -27,12 +27,19 @@ def _carried_field(old: Any, new: Any, theirs: Any) -> Any:
             kept = [each for each in theirs if each in new or each not in old]
             return (*kept, *(each for each in new if each not in old and each not in kept))
         case Ethogram() if old not in (new, theirs):
-            known = {entry.name for entry in old.entries}
-            return new.including(
-                (each for each in theirs.behaviours if each.name not in known),
-                (each for each in theirs.subjects if each.name not in known),
-            )
+            return _carried_ethogram(old, new, theirs)
     return theirs if old == new else new
+
+
+def _carried_ethogram(old: Ethogram, new: Ethogram, theirs: Ethogram) -> Ethogram:
+    """Entry by entry. What they added comes last, and gives up a key that is taken."""
+    kept, added = {}, []
+    for field in Ethogram.model_fields:
+        was, ours, their = ({entry.name: entry for entry in getattr(each, field)} for each in (old, new, theirs))
+        merged = _carried_field(was, ours, their)
+        kept[field] = tuple(merged.pop(name) for name in ours if name in merged)
+        added.append(merged.values())
+    return Ethogram(**kept).including(*added)
 
 
 def adopting(outer: Project, inner: Project, digest: str) -> Project:

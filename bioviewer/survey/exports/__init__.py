@@ -8,8 +8,9 @@ from typing import NamedTuple
 from bioviewer.errors import LabelError
 from bioviewer.labels.formats import FORMATS
 from bioviewer.survey.exports import clips, labels, sheets, timelapse
-from bioviewer.survey.exports.request import Request, counted
+from bioviewer.survey.exports.request import Request
 from bioviewer.survey.ranking import State
+from bioviewer.wording import counted
 
 
 class Kind(NamedTuple):
@@ -46,4 +47,8 @@ def export_survey(request: Request, to: str, path: Path) -> list[str]:
     for state in (State.FAILED, State.INCOMPLETE) if EXPORTS[to].needs_results else ():
         if count := int((request.ranking.states == state).sum()):
             remarks.append(f"Analysis {state} for {counted(count, 'video')}, in which animals may have been missed.")
+    if names := request.unreadable:
+        remarks.append(
+            f"Left out the labels of {counted(len(names), 'video')} that cannot be read: {', '.join(names[:3])}."
+        )
     return [f"Exported {what} to {path}.", *remarks]

@@ -3,14 +3,15 @@
 import shutil
 from pathlib import Path
 
-from bioviewer.analysis.running import open_video
+from bioviewer.analysis.opening import open_video
 from bioviewer.errors import LabelError
 from bioviewer.labels.formats.folders import replacing_folder
 from bioviewer.survey.events import Event
-from bioviewer.survey.exports.request import Request, counted
+from bioviewer.survey.exports.request import Request
 from bioviewer.survey.watch import Watch
 from bioviewer.video import Video
 from bioviewer.video.writing import write_video
+from bioviewer.wording import counted
 
 MARGIN_SECONDS = 2.0  # under half the gap between events, so that clips never overlap
 

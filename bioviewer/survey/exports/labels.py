@@ -10,9 +10,10 @@ from bioviewer.labels.formats import FORMATS, check_replaceable, export_labels, 
 from bioviewer.labels.formats.export import Export
 from bioviewer.labels.formats.folders import replacing_folder
 from bioviewer.labels.model import Labels
-from bioviewer.survey.exports.request import Request, counted
+from bioviewer.survey.exports.request import Request
 from bioviewer.survey.labelled import labelled_videos
 from bioviewer.video import Video
+from bioviewer.wording import counted
 
 MOST_REMARKS = 3
 
@@ -53,7 +54,12 @@ def write_label_files(to: str, request: Request, folder: Path) -> str:
 
 
 def _labelled(request: Request) -> Iterator[tuple[int, Video, Labels]]:
-    found = labelled_videos(request.ranking, request.watch)
+    def leave_out(index: int) -> None:
+        if request.includes(index):
+            request.unreadable.append(request.listing.short_names[index])
+
+    found = (each for each in labelled_videos(request.ranking, request.watch, leave_out) if request.includes(each[0]))
     if not (first := next(found, None)):
-        raise LabelError(f"No video in {request.listing.folder.name} has labels.")
+        kind = "confirmed " * request.confirmed_only + "readable " * bool(request.unreadable)
+        raise LabelError(f"No {kind}video in {request.listing.folder.name} has labels.")
     return chain([first], found)

@@ -14,10 +14,11 @@ from bioviewer.labels.formats.folders import replacing_folder
 from bioviewer.labels.project import Result
 from bioviewer.labels.project.model import in_pixels
 from bioviewer.survey.completing import analyse_videos
-from bioviewer.survey.exports.request import Request, counted
+from bioviewer.survey.exports.request import Request
 from bioviewer.survey.labelled import labelled_videos
 from bioviewer.survey.summary import read_labelled, summarise
 from bioviewer.survey.watch import Watch
+from bioviewer.wording import counted
 
 WHEN = ["camera", "video", "date", "time", "utc_offset", "time_source"]
 EVENT_COLUMNS = [*WHEN, "start", "stop", "seconds", "objects", "best_score", "review", "species", "analysis"]
@@ -29,7 +30,12 @@ ENCODING = "utf-8-sig"  # with a byte-order mark, Excel reads accents
 def write_events(request: Request, path: Path) -> str:
     ranking, found = request.ranking, list(request.events())
     sightings = {
-        index: [(t.species, video.times[t.first_frame], video.times[t.last_frame]) for t in labels.tracks if t.species]
+        index: [
+            (t.species, video.times[a], video.times[b])
+            for t in labels.tracks
+            if t.species
+            for a, b in t.present_spans()
+        ]
         for index, video, labels in labelled_videos(ranking, Watch(cancel=request.watch.cancel))
     }
     rows = []
@@ -53,8 +59,9 @@ def write_videos(request: Request, path: Path) -> str:
         analysis = [ranking.states[index], spreadsheet_text(result.reason)]
         return [*_when(request, index, 0), *figures, result.camera_motion, *choices, *analysis]
 
-    write_csv(path, VIDEO_COLUMNS, map(row, range(len(listing))), ENCODING)
-    return counted(len(listing), "video")
+    indices = list(filter(request.includes, range(len(listing))))
+    write_csv(path, VIDEO_COLUMNS, map(row, indices), ENCODING)
+    return counted(len(indices), "video")
 
 
 def write_summary(request: Request, folder: Path) -> str:

@@ -7,8 +7,9 @@ import numpy as np
 from bioviewer.analysis.exports import LEAST_SCORE
 from bioviewer.labels.formats import check_replaceable, megadetector
 from bioviewer.labels.project import Decision
-from bioviewer.survey.exports.request import Request, counted
+from bioviewer.survey.exports.request import Request
 from bioviewer.survey.ranking import settings_in
+from bioviewer.wording import counted
 
 
 def write_megadetector(request: Request, path: Path) -> str:
