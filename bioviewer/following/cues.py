@@ -112,7 +112,7 @@ def _measure(picture: np.ndarray, neighbours: dict[int, np.ndarray]) -> Measured
     for number, other in neighbours.items():
         other_grey = cv2.extractChannel(other, 0)
         flow = dense_flow(grey, other_grey)
-        camera = camera_flow(CameraFitter(grey.shape).fit(flow, textured), grey.shape)
+        camera = camera_flow(CameraFitter(grey.shape).fit(grey, other_grey, flow, textured)[0], grey.shape)
         flows[number], cuts[number] = (flow * FLOW_STEPS).astype(np.int16), is_cut(grey, other_grey, flow, camera)
         speeds.append(length(flow - camera))
         differences.append(cv2.transform(cv2.absdiff(picture, pull(other, camera)), CHANNEL_WEIGHTS))
