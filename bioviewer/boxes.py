@@ -6,7 +6,7 @@ import numpy as np
 def iou(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Intersection over union, broadcast over the leading axes."""
     shared = _shared_area(first, second)
-    union = first[..., 2:].prod(axis=-1) + second[..., 2:].prod(axis=-1) - shared
+    union = first[..., 2] * first[..., 3] + second[..., 2] * second[..., 3] - shared
     return shared / np.maximum(union, 1e-9)
 
 
@@ -29,6 +29,10 @@ def share_inside(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
 
 
 def _shared_area(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    low = np.maximum(first[..., :2], second[..., :2])
-    high = np.minimum(first[..., :2] + first[..., 2:], second[..., :2] + second[..., 2:])
-    return np.maximum(high - low, 0).prod(axis=-1)
+    # An axis at a time: NumPy is several times slower along a last axis of two.
+    width, height = (
+        np.minimum(first[..., n] + first[..., n + 2], second[..., n] + second[..., n + 2])
+        - np.maximum(first[..., n], second[..., n])
+        for n in (0, 1)
+    )
+    return np.maximum(width, 0) * np.maximum(height, 0)

@@ -1,6 +1,7 @@
 """The report's six object categories and five camera motions (§4.2.3), and the words of its Table 1."""
 
 from enum import StrEnum
+from functools import cached_property
 
 # Offered while typing; any other word is as good.
 MODES = ("climb", "crawl", "fly", "jump", "roll", "run", "swim", "undulate", "walk", "locomotion", "swing")
@@ -19,7 +20,7 @@ class Category(StrEnum):
     NONBIO_OSCILLATION = "nonbio-oscillation"
     NONBIO_STILL = "nonbio-still"
 
-    @property
+    @cached_property
     def number(self) -> int:
         """From 1 to 6: the category's key, and its id in exports."""
         return list(Category).index(self) + 1

@@ -10,6 +10,7 @@ from bioviewer.cli import app
 from bioviewer.evaluation.agreement import Kind, cohens_kappa, compare_labels
 from bioviewer.evaluation.truth import Truth
 from bioviewer.labels import edits, splicing
+from bioviewer.labels.arrays import boxes_in
 from bioviewer.labels.mask import Mask
 from bioviewer.labels.model import Keyframe, LabelledVideo, Labels
 from bioviewer.labels.storage import LabelWriter
@@ -148,3 +149,27 @@ def test_following_leaves_checked_frames_as_they_were_vouched_for():
     for frame, direction in ((10, -1), (20, 1)):
         labels = Stretch.beside(labels.tracks[0], frame, direction).filled(labels, keys, whole=True)
     assert labels.tracks[0].present_spans() == [(5, 24)]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_arrays_hold_the_visible_boxes(seed):
+    random, labels = np.random.default_rng(seed), EMPTY
+    for _ in range(seed % 5):
+        frames = np.unique(random.integers(0, 60, random.integers(1, 8))).tolist()
+        keys = [Keyframe(frame=f, box=random.uniform(1, 50, 4).tolist(), outside=random.random() < 0.3) for f in frames]
+        labels = edits.add_track(labels, Category.BIO_LOCOMOTION, keys)
+        labels = edits.set_category(labels, labels.tracks[-1], Category.BIO_STILL, 30, onward=True)
+    wanted = random.random(labels.video.frames) < 0.8
+    rows = [[k.frame, t.id, t.category_at(k.frame).number, *k.box] for t, k in labels.visible() if wanted[k.frame]]
+    assert np.column_stack(boxes_in(labels, wanted)).tolist() == rows
+
+
+def test_boxes_that_overlap_several_are_paired_for_the_most_matches():
+    def row(*lefts):
+        labels = EMPTY
+        for left in lefts:
+            labels = edits.add_track(labels, Category.BIO_STILL, [Keyframe(frame=0, box=(left, 0, 100, 9))])
+        return labels
+
+    assert compare_labels(row(0, 30), row(5, -30)).matched == 2
+    assert compare_labels(row(), row()).disagreements == []

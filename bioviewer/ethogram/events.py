@@ -92,7 +92,8 @@ def outside(event: Event, start: float, stop: float) -> list[Event]:
 
 
 def without(events: Events, event: Event) -> Events:
-    return Difference((event,), ()).applied(events)
+    place = _place_of(event, events)
+    return events if place is None else events[:place] + events[place + 1 :]
 
 
 def put(events: Events, new: Event, ethogram: Ethogram, instead_of: Event | None = None) -> tuple[Events, Event]:
@@ -102,11 +103,11 @@ def put(events: Events, new: Event, ethogram: Ethogram, instead_of: Event | None
     """
     others = without(events, instead_of) if instead_of else events
     if new.stop is None:
-        return (others if new in others else in_order((*others, new))), new
+        return (in_order((*others, new)) if _place_of(new, others) is None else others), new
     rivals, kept, start, stop = ethogram.rivals(new.behaviour), [], new.start, new.stop
     for other in others:
-        touches = other.stop is not None and other.subject == new.subject and overlap(other, start, stop) > -INSTANT
-        if not touches or _is_in_company(other, events):
+        touches = other.stop is not None and other.start < stop + INSTANT and other.stop > start - INSTANT
+        if not touches or other.subject != new.subject or _is_in_company(other, events):
             kept.append(other)
         elif other.behaviour == new.behaviour and other.modifiers == new.modifiers:
             comment = joined(other.comment, new.comment)
@@ -121,6 +122,11 @@ def renamed(events: Events, behaviours: Mapping[str, str], subjects: Mapping[str
         changed(e, behaviour=behaviours.get(e.behaviour, e.behaviour), subject=subjects.get(e.subject, e.subject))
         for e in events
     )
+
+
+def _place_of(event: Event, events: Events) -> int | None:
+    """Comparing whole events is slow, so their starts go first."""
+    return next((place for place, other in enumerate(events) if other.start == event.start and other == event), None)
 
 
 def _is_in_company(event: Event, events: Events) -> bool:

@@ -1,21 +1,19 @@
 """How far two people's labels of one video agree. Every frame is compared, so no sampling step sways the result."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-from heapq import merge
-from itertools import groupby
 
 import numpy as np
 
 from bioviewer.boxes import iou
 from bioviewer.errors import LabelError
-from bioviewer.labels.model import Keyframe, Labels, Track
-from bioviewer.runs import split_at_gaps
+from bioviewer.labels.arrays import Boxes, boxes_in
+from bioviewer.labels.model import Labels
 
 SAME_IOU = 0.5
-Seen = list[tuple[Track, Keyframe]]
+RELATED_IOU = 0.1
+PAIRS_AT_ONCE = 2**15
 
 
 class Kind(StrEnum):
@@ -56,30 +54,23 @@ class Agreement:
 
 def compare_labels(first: Labels, second: Labels) -> Agreement:
     shared = _shared_frames(first, second)
-    counts, overlaps, pairs = np.zeros(2, int), list[float](), list[tuple[int, int]]()
-    differing: dict[tuple[Kind, int | None, int | None], list[int]] = defaultdict(list)
-    for frame, ours, theirs in _side_by_side(first, second, shared):
-        counts += len(ours), len(theirs)
-        for one, other, overlap in _paired(ours, theirs):
-            kind = Kind.ONLY_SECOND if not one else Kind.ONLY_FIRST if not other else Kind.BOX
-            if one and other and overlap >= SAME_IOU:
-                overlaps.append(overlap)
-                pairs.append(pair := (one.category_at(frame).number, other.category_at(frame).number))
-                if pair[0] == pair[1]:
-                    continue
-                kind = Kind.CATEGORY
-            differing[kind, one.id if one else None, other.id if other else None].append(frame)
-    disagreements = [
-        Disagreement(int(run[0]), int(run[-1]), kind, (one, other))
-        for (kind, one, other), frames in differing.items()
-        for run in split_at_gaps(np.array(frames), np.array(frames))
-    ]
+    ours, theirs = boxes_in(first, shared), boxes_in(second, shared)
+    rows, columns, overlaps = _paired(ours, theirs)
+    is_match, categories = overlaps >= SAME_IOU, np.stack([ours.category[rows], theirs.category[columns]])
+    pairs = np.stack([ours.frame[rows], ours.track[rows], theirs.track[columns]])
+    differing = {
+        Kind.BOX: pairs[:, ~is_match],
+        Kind.CATEGORY: pairs[:, is_match & (categories[0] != categories[1])],
+        Kind.ONLY_FIRST: np.delete([ours.frame, ours.track, 0 * ours.track], rows, axis=1),
+        Kind.ONLY_SECOND: np.delete([theirs.frame, 0 * theirs.track, theirs.track], columns, axis=1),
+    }
+    disagreements = [each for kind, places in differing.items() for each in _runs(kind, places)]
     return Agreement(
         int(shared.sum()),
-        (int(counts[0]), int(counts[1])),
-        len(overlaps),
-        float(np.mean(overlaps)) if overlaps else None,
-        cohens_kappa(np.array(pairs, int).T),
+        (len(ours.frame), len(theirs.frame)),
+        int(is_match.sum()),
+        float(overlaps[is_match].mean()) if is_match.any() else None,
+        cohens_kappa(categories[:, is_match]),
         first.camera_motion == second.camera_motion if first.camera_motion and second.camera_motion else None,
         sorted(disagreements, key=lambda each: each.first_frame),
     )
@@ -105,25 +96,40 @@ def _shared_frames(first: Labels, second: Labels) -> np.ndarray:
     return shared
 
 
-def _side_by_side(first: Labels, second: Labels, shared: np.ndarray) -> Iterator[tuple[int, Seen, Seen]]:
-    both = merge(((0, s) for s in first.visible()), ((1, s) for s in second.visible()), key=lambda row: row[1][1].frame)
-    for frame, rows in groupby(both, key=lambda row: row[1][1].frame):
-        if shared[frame]:
-            sides: tuple[Seen, Seen] = [], []
-            for side, seen in rows:
-                sides[side].append(seen)
-            yield frame, *sides
+def _runs(kind: Kind, places: np.ndarray) -> Iterator[Disagreement]:
+    """From (3, N) frames and the two tracks' ids, of which 0 is none."""
+    frames, ones, others = places[:, np.lexsort(places)]
+    sameness = np.stack([frames - np.arange(len(frames)), ones, others])
+    firsts = np.flatnonzero(np.diff(sameness, prepend=-1).any(axis=0))
+    for first, stop in zip(firsts, np.append(firsts, len(frames))[1:], strict=True):
+        tracks = int(ones[first]) or None, int(others[first]) or None
+        yield Disagreement(int(frames[first]), int(frames[stop - 1]), kind, tracks)
 
 
-def _paired(ours: Seen, theirs: Seen) -> Iterator[tuple[Track | None, Track | None, float]]:
-    """Each box with its counterpart and their IoU, or with None. As many as can be are matches."""
-    from scipy.optimize import linear_sum_assignment
+def _paired(ours: Boxes, theirs: Boxes) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows of each box and its counterpart, and their IoU. As many as can be are matches."""
+    rows, columns, overlaps = _overlapping(ours, theirs)
+    is_kept = (np.bincount(rows)[rows] == 1) & (np.bincount(columns)[columns] == 1)
+    if len(contested := np.flatnonzero(~is_kept)):
+        from scipy.optimize import linear_sum_assignment
 
-    boxes = [np.reshape([state.box for _, state in side], (-1, 4)) for side in (ours, theirs)]
-    overlaps = iou(boxes[0][:, None], boxes[1][None])
-    rows, columns = linear_sum_assignment(overlaps + overlaps.size * (overlaps >= SAME_IOU), maximize=True)
-    partner = {row: column for row, column in zip(rows, columns, strict=True) if overlaps[row, column] > 0.1}
-    for row, (track, _) in enumerate(ours):
-        yield (track, theirs[partner[row]][0], overlaps[row, partner[row]]) if row in partner else (track, None, 0)
-    for column in sorted(set(range(len(theirs))) - set(partner.values())):
-        yield None, theirs[column][0], 0
+        for pairs in np.split(contested, 1 + np.flatnonzero(np.diff(ours.frame[rows[contested]]))):
+            row, column = rows[pairs] - rows[pairs].min(), columns[pairs] - columns[pairs].min()
+            worth = np.zeros((row.max() + 1, column.max() + 1))
+            worth[row, column] = overlaps[pairs] + worth.size * (overlaps[pairs] >= SAME_IOU)
+            is_chosen = np.zeros(worth.shape, bool)
+            is_chosen[linear_sum_assignment(worth, maximize=True)] = True
+            is_kept[pairs] = is_chosen[row, column]
+    return rows[is_kept], columns[is_kept], overlaps[is_kept]
+
+
+def _overlapping(ours: Boxes, theirs: Boxes) -> tuple[np.ndarray, ...]:
+    """Every two boxes of one frame that could be of one object: their rows, and their IoU."""
+    firsts, stops = (np.searchsorted(theirs.frame, ours.frame, side) for side in ("left", "right"))
+    counts, found = stops - firsts, []
+    for block in np.split(np.arange(len(counts)), 1 + np.flatnonzero(np.diff(counts.cumsum() // PAIRS_AT_ONCE))):
+        rows = np.repeat(block, counts[block])
+        columns = np.arange(len(rows)) + np.repeat(stops[block] - counts[block].cumsum(), counts[block])
+        overlaps = iou(ours.box.take(rows, axis=0), theirs.box.take(columns, axis=0))
+        found.append([each[overlaps > RELATED_IOU] for each in (rows, columns, overlaps)])
+    return tuple(map(np.concatenate, zip(*found, strict=True)))

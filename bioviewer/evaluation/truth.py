@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bioviewer.labels.arrays import boxes_in
 from bioviewer.labels.model import Labels
 from bioviewer.vocabulary import CameraMotion, Category
 
@@ -36,15 +37,16 @@ class Truth:
     @classmethod
     def from_labels(cls, labels: Labels) -> "Truth":
         checked = labels.checked_flags()
-        visible = [(track, state) for track, state in labels.visible() if checked[state.frame]]
-        size, masks = (labels.video.width, labels.video.height), [state.mask for _, state in visible if state.mask]
+        rows, size = boxes_in(labels, checked), (labels.video.width, labels.video.height)
+        masks = {(key.frame, t.id): key.mask for t in labels.tracks for key in t.keyframes if key.mask}
+        is_masked = masks and len(rows.frame) and all(row in masks for row in zip(rows.frame, rows.track, strict=True))
         return cls(
             size,
             checked,
-            np.array([state.frame for _, state in visible], int),
-            np.array([state.box for _, state in visible], float).reshape(-1, 4),
-            np.array([track.category_at(state.frame).number for track, state in visible], int),
-            np.zeros(len(visible), bool),
+            rows.frame,
+            rows.box,
+            rows.category,
+            np.zeros(len(rows.frame), bool),
             labels.camera_motion,
-            (lambda row: masks[row].pixels(*size)) if masks and len(masks) == len(visible) else None,
+            (lambda row: masks[rows.frame[row], rows.track[row]].pixels(*size)) if is_masked else None,
         )

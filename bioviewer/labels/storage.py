@@ -8,6 +8,7 @@ from bioviewer.errors import LabelError
 from bioviewer.files import data_folder, read_document
 from bioviewer.labels.keeping import Keeper, stamp_of
 from bioviewer.labels.model import Labels, Track
+from bioviewer.labels.values import in_bulk
 from bioviewer.video import Video
 
 SUFFIX = ".bioviewer.json"
@@ -22,6 +23,7 @@ def kept_elsewhere() -> set[str]:
     return {path.name.removesuffix(SUFFIX) for path in (data_folder() / "labels").glob("*" + SUFFIX)}
 
 
+@in_bulk()
 def read_labels(path: Path | str) -> Labels:
     return read_document(Path(path), Labels, "label file", LabelError)
 

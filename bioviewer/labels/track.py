@@ -40,6 +40,16 @@ class Keyframe(Value):
         """Followed boxes are worked out again from the anchors around them."""
         return self.origin is not Origin.FOLLOWED
 
+    def box_towards(self, later: "Keyframe", frame: int) -> Box:
+        share = (frame - self.frame) / (later.frame - self.frame)
+        (x, y, width, height), (to_x, to_y, to_width, to_height) = self.box, later.box
+        return (
+            x + share * (to_x - x),
+            y + share * (to_y - y),
+            width + share * (to_width - width),
+            height + share * (to_height - height),
+        )
+
 
 class Track(Value):
     """One object, from its first keyframe to its last."""
@@ -90,10 +100,7 @@ class Track(Value):
         made = {"frame": frame, "origin": Origin.INTERPOLATED, "doubt": None, "mask": None}
         if not 0 < position < len(self.keyframes):
             return before.model_copy(update=made | {"outside": True})
-        after = self.keyframes[position]
-        share = (frame - before.frame) / (after.frame - before.frame)
-        box = tuple([a + share * (b - a) for a, b in zip(before.box, after.box, strict=True)])
-        return before.model_copy(update=made | {"box": box})
+        return before.model_copy(update=made | {"box": before.box_towards(self.keyframes[position], frame)})
 
     def has_keyframe(self, frame: int) -> bool:
         return self.keyframes[self.keys_up_to(frame) - 1].frame == frame

@@ -1,5 +1,8 @@
 """The base of everything that users store, and the types that it is built from."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -17,3 +20,15 @@ Box = tuple[Place, Place, Extent, Extent]
 class Value(BaseModel):
     # Unknown fields are refused, since saving would silently drop them.
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+@contextmanager
+def in_bulk() -> Iterator[None]:
+    """For making a great many values. They hold no cycles, and searching them for some takes a third of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -184,3 +184,13 @@ def test_merging_keeps_what_is_there_and_adds_nothing_twice(labels, video, tmp_p
     other = labels.tracks[1].model_copy(update={"id": 7, "category": Category.BIO_STILL})
     merged = merge(labels, Labels(video=labels.video, tracks=(other,), checked=((45, 50),))).labels
     assert merged.tracks == (*labels.tracks, other.model_copy(update={"id": 43})) and merged.checked == ((10, 50),)
+
+
+def test_merging_tells_apart_tracks_that_start_alike(labels):
+    def track(identity, end, **flags):
+        keyframes = [Keyframe(frame=0, box=(1, 1, 9, 9)), Keyframe(frame=9, box=(end, 1, 9, 9), **flags)]
+        return Track(id=identity, category=Category.BIO_LOCOMOTION, keyframes=keyframes)
+
+    twins = Labels(video=labels.video, tracks=(track(1, 20), track(2, 50)))
+    assert merge(twins, twins).labels == twins
+    assert len(merge(twins, Labels(video=labels.video, tracks=(track(1, 20, occluded=True),))).labels.tracks) == 3

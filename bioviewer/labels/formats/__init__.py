@@ -28,6 +28,7 @@ from bioviewer.labels.formats.reading import Reading
 from bioviewer.labels.formats.sheets import HEAD
 from bioviewer.labels.model import Labels
 from bioviewer.labels.storage import SUFFIX
+from bioviewer.labels.values import in_bulk
 from bioviewer.video import Video
 
 
@@ -109,6 +110,7 @@ def check_replaceable(path: Path, to: str) -> None:
         raise LabelError(f"{path} is not a {FORMATS[to].title} file, and will not be replaced.")
 
 
+@in_bulk()
 def import_labels(
     path: Path | str,
     video: Video | None = None,
@@ -122,6 +124,7 @@ def import_labels(
     return to_labels(read_source(Path(path), video, format=format, size=size), classes, checked=checked)
 
 
+@in_bulk()
 def read_source(
     path: Path, video: Video | None = None, *, format: str | None = None, size: tuple[int, int] | None = None
 ) -> Reading:

@@ -9,7 +9,7 @@ import numpy as np
 
 from bioviewer.errors import LabelError
 from bioviewer.files import read_json, write_text
-from bioviewer.labels.formats.export import NUMBERS, Export, Row, details_of
+from bioviewer.labels.formats.export import Export, Row, details_of
 from bioviewer.labels.formats.folders import replacing_folder
 from bioviewer.labels.formats.losses import about_frames, about_images
 from bioviewer.vocabulary import Category
@@ -43,7 +43,7 @@ def _annotation(number: int, row: Row, export: Export) -> dict[str, Any]:
     attributes |= {"keyframe": row.keyframe, **details_of(row.track)}
     if export.keyframes:
         attributes["continues"] = row.continues
-    found = {"id": number, "image_id": row.frame + 1, "category_id": NUMBERS[row.category], "bbox": row.box}
+    found = {"id": number, "image_id": row.frame + 1, "category_id": row.category.number, "bbox": row.box}
     found |= {"area": round(state.box[2] * state.box[3], 2), "iscrowd": 0, "attributes": attributes}
     if state.mask:
         flat = state.mask.pixels(*export.size).ravel(order="F")

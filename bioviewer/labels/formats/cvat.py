@@ -6,9 +6,9 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from bioviewer.files import replacing
-from bioviewer.labels.formats.export import Export, details_of
+from bioviewer.labels.formats.export import Export, details_of, rows_of
 from bioviewer.labels.formats.reading import DETAILS
-from bioviewer.labels.model import Track
+from bioviewer.labels.model import Keyframe, Track
 from bioviewer.vocabulary import Category
 
 ID = "bioviewer_id"  # CVAT renumbers tracks
@@ -48,11 +48,12 @@ def _shapes(track: Track, export: Export) -> Iterator[str]:
     keys.update(frame for frame, _ in track.category_changes if track.first_frame < frame < track.last_frame)
     if not track.keyframes[-1].outside and track.last_frame + 1 < export.labels.video.frames:
         keys.add(track.last_frame + 1)
-    states = {} if export.keyframes else {state.frame: state for state in track.visible()}
+    states = {} if export.keyframes else {row.frame: row.state for row in rows_of(track, False)}
     for frame in sorted(keys.union(states)):
         state = states.get(frame) or track.at(frame)
+        is_outside = isinstance(state, Keyframe) and state.outside
         x, y, width, height = state.box
-        flags = f'keyframe="{frame in keys:d}" outside="{state.outside:d}" occluded="{state.occluded:d}"'
+        flags = f'keyframe="{frame in keys:d}" outside="{is_outside:d}" occluded="{state.occluded:d}"'
         corners = f'xtl="{x:.2f}" ytl="{y:.2f}" xbr="{x + max(width, 0.02):.2f}" ybr="{y + max(height, 0.02):.2f}"'
         attributes = ""
         if frame in keys:  # the only shapes that CVAT imports

@@ -16,12 +16,19 @@ import numpy as np
 from bioviewer.errors import Cancelled
 from bioviewer.labels.formats.importing import UNKNOWN_SIZE
 from bioviewer.labels.formats.reading import DETAILS
-from bioviewer.labels.model import Keyframe, Labels, Track
+from bioviewer.labels.model import Box, Keyframe, Labels, Origin, Track
 from bioviewer.video import Video
 from bioviewer.video.writing import write_image
 from bioviewer.vocabulary import Category
 
-NUMBERS = {category: category.number for category in Category}
+
+class Between(NamedTuple):
+    """What `Track.at` gives between two keyframes, at a fifth of the cost."""
+
+    box: Box
+    occluded: bool
+    origin: Origin = Origin.INTERPOLATED
+    mask: None = None
 
 
 class Row(NamedTuple):
@@ -29,7 +36,7 @@ class Row(NamedTuple):
 
     frame: int
     track: Track
-    state: Keyframe
+    state: Keyframe | Between
     keyframe: bool
     continues: bool
     """Whether the object is still there in the next frame."""
@@ -41,7 +48,13 @@ class Row(NamedTuple):
     @property
     def box(self) -> list[float]:
         x, y, width, height = self.state.box
-        return [round(x, 2), round(y, 2), round(width, 2) or 0.01, round(height, 2) or 0.01]
+        # Rounding to a whole number is several times quicker than to decimals.
+        return [
+            round(100 * x) / 100,
+            round(100 * y) / 100,
+            (round(100 * width) or 1) / 100,
+            (round(100 * height) or 1) / 100,
+        ]
 
 
 def details_of(track: Track) -> dict[str, str]:
@@ -59,8 +72,9 @@ def rows_of(track: Track, keyframes: bool) -> Iterator[Row]:
         if keyframes:
             between = sorted({frame for frame in (*changes, last) if frame in between})
         yield Row(key.frame, track, key, True, key.frame != last)
-        for frame in between:
-            yield Row(frame, track, track.at(frame), False, frame != last)
+        if following:
+            for frame in between:
+                yield Row(frame, track, Between(key.box_towards(following, frame), key.occluded), False, frame != last)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """From what a reader found to labels, and into the labels that a video already has."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping
 from itertools import count, groupby, pairwise
 from operator import attrgetter
@@ -14,7 +14,7 @@ from bioviewer.labels.formats import limits
 from bioviewer.labels.formats.reading import DETAILS, Reading
 from bioviewer.labels.formats.sightings import Sighting, keyframes_of
 from bioviewer.labels.model import LabelledVideo, Labels, Track
-from bioviewer.labels.values import MOST_FRAMES
+from bioviewer.labels.values import MOST_FRAMES, in_bulk
 from bioviewer.runs import split_at_gaps
 from bioviewer.vocabulary import SPECIES, Category
 
@@ -39,6 +39,7 @@ def guess_category(name: str) -> Category:
     return CATEGORIES.get(name.lower()) or (Category.NONBIO_LOCOMOTION if is_machine else Category.BIO_LOCOMOTION)
 
 
+@in_bulk()
 def to_labels(reading: Reading, classes: Classes | None = None, *, checked: bool | None = None) -> Imported:
     """`checked` marks every frame as checked, or none; by default, those that the file gives as complete."""
     skipped, remarks = Counter(reading.skipped), list(reading.remarks)
@@ -59,8 +60,10 @@ def skipped_remarks(skipped: Counter[str]) -> list[str]:
 
 def merge(labels: Labels, new: Labels) -> Imported:
     """Add to a video's labels. A track keeps its id unless that is taken, and one that is already there is skipped."""
-    present = {_outline(track): track for track in labels.tracks}
-    tracks = [track for track in new.tracks if not _is_copy(track, present.get(_outline(track)))]
+    present = defaultdict(list)
+    for track in labels.tracks:
+        present[_outline(track)].append(track)
+    tracks = [track for track in new.tracks if not any(_is_copy(track, ours) for ours in present[_outline(track)])]
     taken = {track.id for track in labels.tracks}
     fresh = count(1 + max([labels.highest_id, *taken, *(track.id for track in tracks)]))
     added = [track.model_copy(update={"id": next(fresh)}) if track.id in taken else track for track in tracks]
@@ -83,16 +86,17 @@ def _outline(track: Track) -> Hashable:
     return track.first_frame, track.category, *np.round(track.keyframes[0].box, 2).tolist()
 
 
-def _is_copy(track: Track, other: Track | None) -> bool:
+def _is_copy(track: Track, other: Track) -> bool:
     """Whether it has nothing that the other lacks, short of what exports round off."""
-    if not other or track.category_changes != other.category_changes:
+    if track.category_changes != other.category_changes:
         return False
     if any(getattr(track, detail) not in ("", getattr(other, detail)) for detail in DETAILS):
         return False
     for key in track.keyframes:
         theirs = other.at(key.frame)
         is_moved = not key.outside and max(abs(a - b) for a, b in zip(key.box, theirs.box, strict=True)) > 0.03
-        if is_moved or key.outside != theirs.outside or key.mask not in (None, theirs.mask):
+        is_fuller = key.mask not in (None, theirs.mask) or (key.occluded > theirs.occluded and not key.outside)
+        if is_moved or is_fuller or key.outside != theirs.outside:
             return False
     return True
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from bioviewer.files import replacing
-from bioviewer.labels.formats.export import NUMBERS, Export, Row
+from bioviewer.labels.formats.export import Export, Row
 from bioviewer.labels.formats.losses import tally
 from bioviewer.labels.model import Labels
 from bioviewer.vocabulary import Category
@@ -71,7 +71,7 @@ def _labelled(row: Row, export: Export) -> Entry:
     else:
         kind = VEHICLE if row.category is Category.NONBIO_LOCOMOTION else OTHER
     found = detection(row.frame, row.state.box, export.size, 1.0, kind)
-    return found | {"classifications": [[str(NUMBERS[row.category]), 1.0]]}
+    return found | {"classifications": [[str(row.category.number), 1.0]]}
 
 
 def remarks(export: Export) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from bioviewer.errors import LabelError
-from bioviewer.labels.formats.export import NUMBERS, Export
+from bioviewer.labels.formats.export import Export
 from bioviewer.labels.formats.folders import replacing_folder
 from bioviewer.labels.formats.losses import about_images, tally
 from bioviewer.labels.formats.reading import Reading
@@ -29,7 +29,7 @@ def write(export: Export, folder: Path) -> None:
                 for row in rows:
                     (x, y, width, height), seen = row.box, OCCLUDED if row.state.occluded else 1
                     box = f"{x + 1:.2f},{y + 1:.2f},{width:.2f},{height:.2f}"
-                    file.write(f"{frame + 1},{row.track.id},{box},1,{NUMBERS[row.category]},{seen}\n")
+                    file.write(f"{frame + 1},{row.track.id},{box},1,{row.category.number},{seen}\n")
         if export.has_size:
             (draft / "seqinfo.ini").write_text(_seqinfo(export, known[-1] + 1 if known else 0), encoding="utf-8")
 

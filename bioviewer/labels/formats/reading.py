@@ -71,12 +71,12 @@ class Reading:
             self.tracks[track].append(Sighting(frame, box, name, mask=mask))
             return
         get = attributes.get
-        continues, outside, occluded = (bool(_flag(get(key))) for key in ("continues", "outside", "occluded"))
+        continues, outside, occluded = map(bool, map(_flag, map(get, ("continues", "outside", "occluded"))))
         origin = ORIGINS.get(str(get("origin")), Origin.IMPORTED)
         sighting = Sighting(frame, box, name, _flag(get("keyframe")), continues, outside, occluded, origin, mask)
         self.tracks[track].append(sighting)
-        if details := {key: str(get(key)) for key in DETAILS if get(key)}:
-            self.details.setdefault(track, {}).update(details)
+        for key in filter(get, DETAILS):
+            self.details.setdefault(track, {})[key] = str(get(key))
         if not OWN_ATTRIBUTES.issuperset(attributes):
             self.skipped.update(f"values of “{key}”" for key in attributes if key not in OWN_ATTRIBUTES)
 

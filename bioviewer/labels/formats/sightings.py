@@ -47,6 +47,8 @@ def keyframes_of(sightings: list[Sighting], frames: int) -> tuple[Keyframe, ...]
 
 def _with_absences(sightings: list[Sighting], frames: int) -> list[Sighting]:
     """Open each gap with an `outside` sighting, so that no box is invented there."""
+    if len(sightings) == 1 and not sightings[0].outside:
+        return sightings
     result: list[Sighting] = []
     key = sightings[0]
     for one, following in zip(sightings, [*sightings[1:], None], strict=True):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from operator import itemgetter
 from pathlib import Path
 
 from bioviewer.errors import LabelError
@@ -14,6 +15,7 @@ from bioviewer.labels.formats.sheets import Sheet, column_key, find_start, has_c
 COLUMNS = ["video", "frame", "track", "x", "y", "width", "height", "category", "time"]
 COLUMNS += ["keyframe", "occluded", "origin", "camera_motion", "continues", "checked", *DETAILS]
 BOX = ("x", "y", "width", "height")
+BOX_OF = itemgetter(*BOX)
 IS_HEADER = has_columns("frame", *BOX)
 KNOWN = {*map(column_key, COLUMNS), "trackid", "id", "class", "label", "detected", ""}
 
@@ -63,7 +65,7 @@ def read(path: Path, reading: Reading) -> None:
 
 def _add(frame: int, record: dict[str, str], sheet: Sheet, reading: Reading) -> None:
     get = record.get
-    x, y, width, height = (sheet.number(record[key]) for key in BOX)
+    x, y, width, height = map(sheet.number, BOX_OF(record))
     attributes: dict[str, object] = {key: sheet.flag(get(key, "")) for key in ("keyframe", "occluded", "continues")}
     attributes["origin"] = get("origin", "").lower()
     for key, column in zip(DETAILS, ("classname", *DETAILS[1:]), strict=True):

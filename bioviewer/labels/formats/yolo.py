@@ -1,5 +1,7 @@
 """YOLO: a text file for each image, with boxes in shares of the frame."""
 
+from itertools import cycle
+from operator import mul
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +10,7 @@ from PIL import Image
 
 from bioviewer.errors import LabelError
 from bioviewer.labels.formats import pixels
-from bioviewer.labels.formats.export import NUMBERS, Export
+from bioviewer.labels.formats.export import Export
 from bioviewer.labels.formats.folders import replacing_folder
 from bioviewer.labels.formats.losses import about_images, tally
 from bioviewer.labels.formats.reading import Reading
@@ -30,7 +32,7 @@ def write(export: Export, folder: Path) -> None:
             boxes = np.array([row.state.box for row in rows]).reshape(-1, 4)
             low, high = np.clip(boxes[:, :2] / size, 0, 1), np.clip((boxes[:, :2] + boxes[:, 2:]) / size, 0, 1)
             lines = [
-                f"{NUMBERS[row.category] - 1} {x:.6f} {y:.6f} {width:.6f} {height:.6f}\n"
+                f"{row.category.number - 1} {x:.6f} {y:.6f} {width:.6f} {height:.6f}\n"
                 for row, (x, y, width, height) in zip(
                     rows, np.hstack([(low + high) / 2, high - low]).tolist(), strict=True
                 )
@@ -80,14 +82,13 @@ def read(path: Path, reading: Reading) -> None:
         raise LabelError(f"{path.name} holds no YOLO text files.")
     names, has_keypoints = _class_names(files[0].resolve())
     for file, frame in zip(files, reading.frames_named([file.name for file in files]), strict=True):
-        if not reading.size and not (size := _image_size(file.resolve())):
+        if not (size := reading.size or _image_size(file.resolve())):
             raise LabelError(f"{file.name} gives boxes in shares of a frame; give its size with --video or --size.")
-        size = reading.size or size
         reading.checked.add(frame)
         sheet = BareSheet(file, _is_row, "a class and four numbers")
         reading.skipped["lines above the first box"] += sheet.titles
         for cells in sheet.rows():
-            _add(cells, sheet, frame, np.array(size), names, has_keypoints, reading)
+            _add(cells, sheet, frame, size, names, has_keypoints, reading)
     if not reading.size and len(sizes := {_image_size(file.resolve()) for file in files}) == 1:
         reading.set_size(*sizes.pop() or ())
 
@@ -96,7 +97,7 @@ def _add(
     cells: list[str],
     sheet: BareSheet,
     frame: int,
-    size: np.ndarray,
+    size: tuple[int, int],
     names: dict[str, str],
     has_keypoints: bool,
     reading: Reading,
@@ -105,18 +106,19 @@ def _add(
         raise sheet.error(f"it has {len(cells)} values, but a box takes 5")
     number, values, mask = str(sheet.whole(cells[0])), [sheet.number(cell) for cell in cells[1:]], None
     is_polygon = len(values) >= 6 and not has_keypoints
-    shares = np.array(values[: len(values) // 2 * 2 if is_polygon else 4]).reshape(-1, 2)
-    if np.abs(shares).max() > FARTHEST_SHARE:
+    shares = values[: len(values) // 2 * 2 if is_polygon else 4]
+    if max(map(abs, shares)) > FARTHEST_SHARE:
         raise sheet.error("its numbers are not shares of the frame, from 0 to 1")
-    if shares.size < len(values):
+    if len(shares) < len(values):
         reading.skipped["keypoints" if has_keypoints else "confidence scores"] += 1
         if not has_keypoints:
             reading.checked.discard(frame)  # a detector's word, not a person's
+    places = list(map(mul, shares, cycle(size)))
     if is_polygon:
-        outline = pixels.outline_of((shares * size).ravel().tolist(), reading)
+        outline = pixels.outline_of(places, reading)
         box, mask = pixels.box_around(outline), pixels.filled([outline], reading)
     else:
-        (x, y), (width, height) = (shares * size).tolist()
+        x, y, width, height = places
         box = (x - width / 2, y - height / 2, width, height)
     reading.add(frame, None, box, names.get(number, number), mask=mask)
 
