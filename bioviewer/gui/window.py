@@ -79,8 +79,8 @@ class MainWindow(QMainWindow):
         layout = QVBoxLayout(centre := QWidget())
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addWidget(self.banner)
         layout.addWidget(self.survey.bar)
+        layout.addWidget(self.banner)  # second, or it would move the bar's buttons from under the mouse
         layout.addWidget(self._pages, 1)
         self.setCentralWidget(centre)
 

@@ -56,7 +56,7 @@ CAMERA_MEANINGS = {
 
 def track_title(track: Track) -> str:
     words = ", ".join(filter(None, (track.species or track.class_name, track.mode)))
-    return f"#{track.id}  {track.first_frame}–{track.last_frame}  {words}".strip()
+    return f"Track {track.id}  ·  {track.first_frame}–{track.last_frame}  {words}".strip()
 
 
 def clock(seconds: float) -> str:

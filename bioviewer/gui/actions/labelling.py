@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from bioviewer.gui.actions.command import Command, Menu, Submenu
@@ -180,22 +181,37 @@ def _meant(session: Session) -> int | None:
     return next(filter(session.reviewing.is_open, session.reviewing.detected_at(session.playback.frame)), None)
 
 
+def _offer_next(session: Session) -> None:
+    """Select an open detection, in this frame if there is one, so that it is seen before it is accepted."""
+    detections, reviewing = session.detections, session.reviewing
+    assert detections.analysis
+    found, onsets = detections.analysis.candidates, detections.onsets()
+    onsets = np.roll(onsets, -np.searchsorted(found.frame[onsets], session.playback.frame))
+    here = [(session.playback.frame, track) for track in reviewing.detected_at(session.playback.frame)]
+    for frame, track in (*here, *zip(found.frame[onsets].tolist(), found.track[onsets].tolist(), strict=True)):
+        if reviewing.is_open(track):
+            session.playback.play(False)
+            session.playback.seek(frame)
+            session.labelling.select(None)
+            detections.select(track)
+            return session.notice.emit(f"Object #{track} is next: A accepts it, and Shift+R rejects it.")
+    session.notice.emit("No detection is left. N draws a box, and Shift+J marks the video checked.")
+
+
 def _accept(session: Session) -> None:
     labelling, track = session.labelling, _meant(session)
     assert labelling.labels
     if not track or session.reviewing.is_labelled(track):
-        session.notice.emit("That is already labelled." if track else "No detection is left here; select an object.")
-        return
+        return _offer_next(session)
     labelling.edit("accept detection", labels := session.reviewing.accepted(labelling.labels, track))
     labelling.select(labels.tracks[-1].id)
     session.display.set(Switch.LABELS, True)
-    session.notice.emit(f"Accepted object #{track}, with {len(labels.tracks[-1].keyframes)} keyframes.")
+    session.notice.emit(f"Accepted object #{track} as track {labels.tracks[-1].id}. A again goes to the next.")
 
 
 def _reject(session: Session) -> None:
     if not (track := _meant(session)):
-        session.notice.emit("No detection is left here; select an object.")
-        return
+        return _offer_next(session)
     session.reviewing.toggle_rejected(track)
     session.notice.emit(f"Object #{track} is {'' if track in session.reviewing.rejected else 'no longer '}rejected.")
 

@@ -106,7 +106,7 @@ def _to_least_sure(session: Session, labels: Labels, track: Track, frame: int) -
 
 def _point_to_doubt(session: Session) -> None:
     labels, track = session.labelling.labels, session.labelling.selected
-    if labels and track and (key := least_sure(labels, track)):
+    if labels and track and not session.busy and (key := least_sure(labels, track)):
         span = f"frames {track.first_frame}–{track.last_frame}"
         session.notice.emit(f"Followed over {span}. Least sure at frame {key.frame}: Shift+U goes there.")
 

@@ -38,7 +38,8 @@ def commands(session: Session, view: VideoView) -> Menu:
     display = session.display
 
     def applies(switch: Switch) -> bool:
-        return switch is not Switch.PRUNED or session.detections.settings.method == "report"
+        # Without a video, a letter typed over the survey's table would switch a layer unseen.
+        return bool(session.video) and (switch is not Switch.PRUNED or session.detections.settings.method == "report")
 
     def set_theme(dark: bool) -> None:
         session.preferences.setValue("theme", name := "dark" if dark else "light")

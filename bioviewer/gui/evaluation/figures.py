@@ -11,6 +11,7 @@ from bioviewer.gui import theme, widgets
 
 Index = QModelIndex | QPersistentModelIndex
 MOST_POINTS = 300
+LONGEST_NAME = 110  # pixels
 
 
 class _Cells(QAbstractTableModel):
@@ -29,6 +30,8 @@ class _Cells(QAbstractTableModel):
         return self.header[section] if role == Qt.ItemDataRole.DisplayRole else None
 
     def data(self, index: Index, role: int = 0) -> Any:
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return widgets.plain_tip("\n".join(map(": ".join, zip(self.header, self.cells[index.row()], strict=True))))
         return self.cells[index.row()][index.column()] if role == Qt.ItemDataRole.DisplayRole else None
 
 
@@ -49,6 +52,9 @@ class FigureTable(widgets.Table):
             self._cells.endResetModel()
             for column in range(len(header)):
                 self.resizeColumnToContents(column)
+            if "Video" in header:  # long names would push the frames out of sight
+                column = header.index("Video")
+                self.setColumnWidth(column, min(self.columnWidth(column), LONGEST_NAME))
             self.verticalScrollBar().setValue(place)
 
 
@@ -58,9 +64,10 @@ class PrecisionRecall(widgets.Plots):
     def __init__(self) -> None:
         super().__init__([""])
         self._plot = self.plots[0]
-        self._plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.03)
+        self._plot.setRange(xRange=(0, 1), yRange=(0, 1.12), padding=0.03)  # with room for the legend
         self._plot.setLabels(left="Pixel precision", bottom="Pixel recall")
-        self._legend = self._plot.addLegend(offset=(-4, 4), verSpacing=-6)
+        self._legend = self._plot.addLegend(offset=(-1, 1), colCount=3)
+        self._legend.layout.setContentsMargins(0, 0, 0, 0)
         self.setMinimumHeight(130)
 
     def show_curves(self, judgements: dict[str, Judgement]) -> None:

@@ -18,6 +18,7 @@ from bioviewer.gui.widgets import choice, row, text
 from bioviewer.labels.project import Split
 
 HINT = "Label a video, mark its frames as checked (J), and press Evaluate. Only checked frames count."
+FOLDER = "evaluation"
 SCOPES = {"This video": None, "Its folder": None, "Training set": Split.TRAIN, "Test set": Split.TEST}
 
 
@@ -115,4 +116,6 @@ class EvaluationPanel(QWidget):
     def _save(self) -> None:
         figures, video = self._model.figures, self._session.video
         if figures and video and (folder := dialogs.ask_for_folder(self, "Save the evaluation in", video.path.parent)):
+            if folder.name != FOLDER and any(folder.glob("*")):  # a dozen files would be lost among the others
+                folder /= FOLDER
             self._session.run("Saving…", partial(save_evaluation, figures.judgements, folder), f"Saved in {folder}")

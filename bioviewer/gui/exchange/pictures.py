@@ -6,7 +6,7 @@ from threading import Event
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QPoint, QRect, QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from bioviewer.errors import Cancelled
@@ -86,11 +86,8 @@ def _overlaid(session: Session, reader: Reader, viewport: Viewport, frame: int, 
         painter.setTransform(to_screen)
         painter.drawImage(QRectF(0, 0, video.width, video.height), shown.image)
         painter.resetTransform()
-        view = QRect(QPoint(), image.deviceIndependentSize().toSize())  # which the tags keep within
-        painter.setWindow(view)
-        painter.setViewport(view)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        canvas = Canvas(painter, session, shown, to_screen)
+        canvas = Canvas(painter, session, shown, to_screen, QRectF(QPointF(), image.deviceIndependentSize()))
         for overlay in OVERLAYS:
             overlay(canvas)
         paint_labels(canvas, None)

@@ -12,7 +12,7 @@ from bioviewer.errors import Cancelled
 from bioviewer.following.follower import Follower
 from bioviewer.gui.background import Background, Post
 from bioviewer.gui.models.labelling import Labelling
-from bioviewer.labels.model import Keyframe, Track
+from bioviewer.labels.model import Keyframe, Labels, Track
 from bioviewer.labels.stretches import Stretch, followed_keyframes
 from bioviewer.video import Video
 
@@ -24,6 +24,17 @@ LONGEST_WAIT = 20  # frames; a longer stretch between two anchors gets such a pr
 class Job(NamedTuple):
     stretch: Stretch
     amend: Callable[..., None]
+
+    def remains(self, labels: Labels) -> list["Job"]:
+        """What is left to follow if a mask, an occlusion or an absence has put an anchor in the way."""
+        stretch, track = self.stretch, labels.track(self.stretch.track)
+        if not track or stretch.is_in(labels):
+            return []
+        beyond = stretch.end.frame if stretch.end else labels.video.frames if stretch.direction > 0 else -1
+        frames = range(stretch.start.frame, beyond, stretch.direction)
+        marked = {key.frame for key in track.keyframes if key.frame in frames and key.is_anchor and _is_marked(key)}
+        parts = (Stretch.beside(track, frame, stretch.direction) for frame in marked and marked | {frames.start})
+        return [Job(part, self.amend) for part in parts if part]
 
 
 class Following(QObject):
@@ -64,6 +75,15 @@ class Following(QObject):
         self._jobs = []
         self.changed.emit()
 
+    def wait(self) -> None:
+        """For another thread, which need not stall the window."""
+        self._background.wait()
+
+    def complete(self) -> None:
+        """Take all the boxes now. Stopping instead would leave old ones beside a correction."""
+        while self._jobs:
+            self._background.finish()
+
     def corrected(self, frame: int) -> None:
         """Call after an edit of the selected track's box at the frame."""
         if self.is_on and (track := self._labelling.selected):
@@ -75,10 +95,14 @@ class Following(QObject):
     def follow(self, track: Track, frame: int, *, beyond_ends: bool) -> None:
         """From the track's anchor at the frame, both ways."""
         labels, amend = self._labelling.labels, self._labelling.amender()
-        assert labels and self._video
+        assert labels
         beside = filter(None, (Stretch.beside(track, frame, direction) for direction in (1, -1)))
         new = [Job(stretch, amend) for stretch in beside if stretch.end or beyond_ends]
-        self._jobs = new + [job for job in self._jobs if job.stretch.is_in(labels)]
+        self._start(new + [job for job in self._jobs if job.stretch.is_in(labels)])
+
+    def _start(self, jobs: list[Job]) -> None:
+        assert self._video
+        self._jobs = jobs
         self._follower = self._follower or Follower(self._video)
         work = partial(self._work, self._video, self._follower, list(self._jobs))
         self._background.start(work, self._finish, self._fail)
@@ -99,16 +123,23 @@ class Following(QObject):
     def _take(self, result: tuple[Job, list[Keyframe], bool]) -> None:
         job, keyframes, whole = result
         if whole:
-            self._jobs = [other for other in self._jobs if other is not job]
+            labels = self._labelling.labels
+            self._jobs = [other for other in self._jobs if other is not job] + (job.remains(labels) if labels else [])
         job.amend(partial(job.stretch.filled, followed=keyframes, whole=whole))
 
     def _finish(self, _: Any) -> None:
+        if self._jobs:
+            return self._start(self._jobs)
         self.stop()
         self.finished.emit()
 
     def _fail(self, error: Exception) -> None:
         self.stop()
         self.failed.emit(str(error))
+
+
+def _is_marked(key: Keyframe) -> bool:
+    return bool(key.mask or key.occluded or key.outside)
 
 
 def _passes(

@@ -1,5 +1,7 @@
 """Turning the engine's objects into labels, or turning them down."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
@@ -18,11 +20,29 @@ class Reviewing(QObject):
         """The numbers that the rejected objects have in this analysis."""
         self._detections, self._labelling = detections, labelling
         self._rejections: tuple[Rejection, ...] = ()
+        self._labelled: dict[int, bool] = {}
         detections.analysis_changed.connect(self._find_rejected)
         labelling.changed.connect(self._notice_labels)
 
     def is_labelled(self, track: int) -> bool:
-        return bool(self._labelling.labels and reviewing.is_labelled(self._labelling.labels, *self._path(track)))
+        if track not in self._labelled:
+            labels = self._labelling.labels
+            self._labelled[track] = bool(labels and reviewing.is_labelled(labels, *self._path(track)))
+        return self._labelled[track]
+
+    def verdict(self, track: int) -> str:
+        """What the user has made of the object, if anything."""
+        return "rejected" if track in self.rejected else "labelled" if self.is_labelled(track) else ""
+
+    def summary(self) -> str:
+        """The analysis in a few words, without the rejected objects."""
+        analysis, scores = self._detections.analysis, self._detections.scores
+        if not analysis or not scores:
+            return ""
+        if not self.rejected:
+            return analysis.summary(scores)
+        kept = scores.detected & ~np.isin(analysis.candidates.track, list(self.rejected))
+        return f"{analysis.summary(replace(scores, detected=kept))}; {len(self.rejected)} rejected"
 
     def is_open(self, track: int) -> bool:
         """Whether the object is neither labelled nor rejected."""
@@ -58,13 +78,13 @@ class Reviewing(QObject):
         return found.frame[rows := found.rows_of(track)], found.box[rows]
 
     def _notice_labels(self) -> None:
-        labels = self._labelling.labels
+        labels, self._labelled = self._labelling.labels, {}
         if (rejections := labels.rejections if labels else ()) is not self._rejections:
             self._rejections = rejections
             self._find_rejected()
 
     def _find_rejected(self) -> None:
-        self.rejected = set()
+        self.rejected, self._labelled = set(), {}
         if analysis := self._detections.analysis:
             found = analysis.candidates
             for rejection in self._rejections:

@@ -79,11 +79,15 @@ class Session(QObject):
             self._set_busy("")
             self.rate_needed.emit(path) if isinstance(error, RateNeeded) else self.problem.emit(str(error))
 
+        def work(*_: object) -> Video:
+            self.following.wait()
+            return open_video(path, fps=fps)
+
         if fps is None and path.is_dir():
             self._opening.cancel()
             return self.survey.open(path)
         self._set_busy(f"Opening {path.name}…")
-        self._opening.start(lambda *_: open_video(path, fps=fps), self.set_video, failed)
+        self._opening.start(work, self.set_video, failed)
 
     def open_demo(self) -> None:
         self._set_busy("Rendering the demo…")
@@ -122,6 +126,7 @@ class Session(QObject):
 
     def save(self, *, project: bool = True) -> bool:
         """Returns whether all the user's work is safe on disk."""
+        self.following.complete()
         self.leaving.emit()
         return self.labelling.save() & (not project or self.project.save())
 

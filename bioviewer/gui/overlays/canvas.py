@@ -25,6 +25,8 @@ class Canvas:
     shown: Shown
     to_screen: QTransform
     """From the frame's pixels."""
+    view: QRectF
+    """What can be seen. The painter's own window is that of the whole main window."""
     _tags: list[QRectF] = field(default_factory=list)
 
     def screen_points(self, points: np.ndarray) -> np.ndarray:
@@ -43,7 +45,7 @@ class Canvas:
 
     def tag(self, around: QRectF, words: str, colour: QColor, *, below: bool = False, solid: bool = True) -> None:
         """Write above or below a box, inside the view and clear of earlier tags."""
-        metrics, view = self.painter.fontMetrics(), QRectF(self.painter.window())
+        metrics, view = self.painter.fontMetrics(), self.view
         if not view.intersects(around):
             return
         place = QRectF(0, 0, metrics.horizontalAdvance(words) + 10, metrics.height() + 2)

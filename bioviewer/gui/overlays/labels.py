@@ -57,7 +57,8 @@ def paint_labels(canvas: Canvas, dragged: Box | None) -> None:
         if track is selected:
             canvas.painter.setPen(QPen(colour, 1.5))
             canvas.painter.setBrush(colour if track.has_keyframe(state.frame) and state.is_anchor else QColor("white"))
-            for handle in HANDLES:
+            is_small = min(around.width(), around.height()) < 5 * HANDLE_SIZE  # eight handles would hide it
+            for handle in (each for each in HANDLES if not (is_small and 0.5 in each)):
                 square = QRectF(0, 0, HANDLE_SIZE, HANDLE_SIZE)
                 square.moveCenter(canvas.to_screen.map(handle_point(box, handle)))
                 canvas.painter.drawRect(square)

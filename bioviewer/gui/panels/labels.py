@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.panels.track_list import TrackList
-from bioviewer.gui.widgets import button, choice, plain_tip, row, text
+from bioviewer.gui.widgets import button, choice, row, text
 from bioviewer.gui.wording import CAMERA_MOTIONS, CATEGORIES
 from bioviewer.labels import edits
 
@@ -24,7 +24,6 @@ class LabelsPanel(QWidget):
         self.suggestion = QPushButton()
         self.suggestion.setToolTip("The engine's reading of the camera's motion; it is not a label until you accept it")
         self.suggestion.clicked.connect(self._accept_suggestion)
-        self._status = text(role="muted", wrap=True)
 
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 8, 10, 8)
@@ -52,21 +51,16 @@ class LabelsPanel(QWidget):
         layout.addLayout(row(text("Camera motion", "heading"), None, self.camera))
         layout.addSpacing(4)
         layout.addWidget(self.suggestion)
-        layout.addSpacing(8)
-        layout.addWidget(self._status)
 
         self.tracks.doubleClicked.connect(actions["details"].trigger)
         self.camera.activated.connect(self._set_camera)
         labelling.changed.connect(self._show)
-        session.following.changed.connect(self._show_status)
         session.detections.analysis_changed.connect(self._show_suggestion)
-        labelling.saved.connect(self._show_status)
 
     def _show(self) -> None:
         labels = self._labelling.labels
         self.setEnabled(labels is not None)
         self.camera.setCurrentIndex(MOTIONS.index(labels.camera_motion if labels else None))
-        self._show_status()
         self._show_suggestion()
 
     def _show_suggestion(self) -> None:
@@ -78,15 +72,6 @@ class LabelsPanel(QWidget):
     def _accept_suggestion(self) -> None:
         if analysis := self._session.detections.analysis:
             self._set_camera(MOTIONS.index(analysis.suggested_camera_motion))
-
-    def _show_status(self) -> None:
-        store, video = self._labelling.store, self._session.video
-        if not store or not video:
-            return
-        where = "beside the video" if store.path.parent == video.path.parent else "in bioviewer's own folder"
-        saving = "Saving…" if self._labelling.unsaved else f"Saved automatically, {where}."
-        self._status.setText("Following the object…" if self._session.following.is_busy else saving)
-        self._status.setToolTip(plain_tip(str(store.path)))
 
     def _set_camera(self, position: int) -> None:
         if labels := self._labelling.labels:

@@ -5,24 +5,22 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView
 
 from bioviewer.gui import theme
-from bioviewer.gui.models.detections import Detections
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.widgets import Table, badge
 from bioviewer.gui.wording import clock
 
-HEADERS = ("Object", "From", "For", "Best")
+HEADERS = ("Object", "From", "For", "Best", "Status")
 Index = QModelIndex | QPersistentModelIndex
 
 
 class ObjectModel(QAbstractTableModel):
     """Best first, as of the last analysis: rows stay put while a threshold moves."""
 
-    def __init__(self, detections: Detections) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._detections = detections
+        self._detections, self._reviewing = session.detections, session.reviewing
         self.tracks = np.empty(0, int)
         self._badges = [badge(QColor(colour)) for colour in theme.TRACK_COLOURS]
 
@@ -49,9 +47,11 @@ class ObjectModel(QAbstractTableModel):
         if role == Qt.ItemDataRole.DecorationRole:
             return self._badges[(track - 1) % len(self._badges)] if column == 0 else None
         if role == Qt.ItemDataRole.ForegroundRole:
-            return None if detected else QColor(theme.current().muted)
+            return None if detected and track not in self._reviewing.rejected else QColor(theme.current().muted)
+        if HEADERS[column] == "Status":
+            return self._reviewing.verdict(track) or "detected" * bool(detected)
         start, end = analysis.video.times[analysis.candidates.frame[analysis.candidates.rows_of(track)][[0, -1]]]
-        return (f"#{track}", clock(start), f"{end - start:.1f} s", f"{best:.2f}" + "  ✓" * bool(detected))[column]
+        return (f"#{track}", clock(start), f"{end - start:.1f} s", f"{best:.2f}")[column]
 
 
 ROLES = {int(Qt.ItemDataRole[name]) for name in ("DisplayRole", "DecorationRole", "ForegroundRole")}
@@ -62,16 +62,17 @@ class ObjectList(Table):
         super().__init__()
         self._session = session
         self._is_following = False
-        self._model = ObjectModel(session.detections)
+        self._model = ObjectModel(session)
         self.setModel(self._model)
         self.header().setMinimumSectionSize(30)
-        self.header().setStretchLastSection(False)
-        self.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        for column, widest in enumerate(("●  #0000", "0:00:00.00", "000.0 s", "0.00", "labelled")):
+            self.setColumnWidth(column, self.fontMetrics().horizontalAdvance(widest) + 14)
         self.selectionModel().selectionChanged.connect(self._choose)
         session.detections.analysis_changed.connect(self._model.reload)
         session.detections.analysis_changed.connect(self._follow)
         session.detections.selection_changed.connect(self._follow)
-        session.detections.scores_changed.connect(self.viewport().update)
+        for signal in (session.detections.scores_changed, session.labelling.changed):
+            signal.connect(self.viewport().update)
 
     def _choose(self) -> None:
         detections, chosen = self._session.detections, self.selectionModel().selectedRows()

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QSizePolicy, QStatusBar, QToolButton
 
 from bioviewer.gui.models.session import Session
-from bioviewer.gui.widgets import button, row, text
+from bioviewer.gui.widgets import button, plain_tip, row, text
 
 NOTICE_MS = 6000
 
@@ -17,21 +17,49 @@ class StatusBar(QStatusBar):
     def __init__(self, session: Session, actions: dict[str, QAction]) -> None:
         super().__init__(sizeGripEnabled=False)
         self._session = session
-        self.summary, self._facts = text(), text(role="muted")
+        self.summary, self.saving, self._facts = text(), text(role="muted"), text(role="muted")
+        self._is_about_opening = False
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._progress = QProgressBar(maximum=100, textVisible=False)
         self._progress.setFixedSize(140, 6)
         self._stop = button(actions["stop"])
         self.addWidget(self.summary, 1)
-        for widget in (self._progress, self._stop, self._facts):
+        for widget in (self._progress, self._stop, self.saving, self._facts):
             self.addPermanentWidget(widget)
+        self.saving.setContentsMargins(8, 0, 12, 0)
         self.setMinimumHeight(30)
         detections = session.detections
-        for signal in (session.busy_changed, session.video_changed, detections.scores_changed):
+        for signal in (
+            session.busy_changed,
+            session.video_changed,
+            detections.scores_changed,
+            session.reviewing.changed,
+        ):
             signal.connect(self._show)
         detections.progress_changed.connect(self._show_progress)
-        session.notice.connect(lambda words: self.showMessage(words, NOTICE_MS))
+        for signal in (session.labelling.changed, session.labelling.saved, session.following.changed):
+            signal.connect(self._show_saving)
+        session.notice.connect(self._notify)
+        session.video_changed.connect(self._drop_notice)
         self._show_progress()
+
+    def _notify(self, words: str) -> None:
+        self._is_about_opening = bool(self._session.busy)
+        self.showMessage(words, NOTICE_MS)
+
+    def _drop_notice(self) -> None:
+        """What was said of the last video would pass for this one's."""
+        if not self._is_about_opening:
+            self.clearMessage()
+        self._is_about_opening = False
+
+    def _show_saving(self) -> None:
+        labelling, video, words = self._session.labelling, self._session.video, ""
+        if video and labelling.store and labelling.labels:
+            where = "beside the video" if labelling.store.path.parent == video.path.parent else "in the data folder"
+            words = "Saving…" if labelling.unsaved else "" if labelling.labels.is_empty else f"Labels saved {where}"
+            self.saving.setToolTip(plain_tip(str(labelling.store.path)))
+        self.saving.setText("Following the object…" if self._session.following.is_busy else words)
 
     def _show_progress(self) -> None:
         progress = self._session.detections.progress
@@ -47,7 +75,7 @@ class StatusBar(QStatusBar):
         state = "Analysing" if detections.progress is not None else "Analysis stopped"
         words = f"{state}…" if video else ""
         if analysis and scores:
-            summary = analysis.summary(scores)
+            summary = self._session.reviewing.summary()
             words = summary[0].upper() + summary[1:] if analysis.finished else f"{state}: {summary}"
         self.summary.setText(self._session.busy or words)
         self._facts.setText(f"{video.width}×{video.height}  ·  {video.fps:.4g} fps" if video else "")

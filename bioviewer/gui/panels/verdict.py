@@ -26,6 +26,7 @@ class Verdict(QWidget):
         session.playback.frame_shown.connect(self._update_if_selected)
         for signal in (session.detections.scores_changed, session.detections.selection_changed):
             signal.connect(self._suggest)
+        session.labelling.changed.connect(self._update_if_selected)
 
     @property
     def sentence(self) -> str:
@@ -36,6 +37,15 @@ class Verdict(QWidget):
         if detections.selected:
             return "It is not in this frame."
         return "Click an object in the picture, on a curve or in the list to see why it is or is not detected."
+
+    @property
+    def advice(self) -> str:
+        track = self._session.detections.selected
+        if not track or track > len(self._session.detections.best_scores):
+            return ""
+        if verdict := self._session.reviewing.verdict(track):
+            return "Rejected. Shift+R takes that back." if verdict == "rejected" else "Labelled."
+        return f"Suggested: {CATEGORIES[self._suggestion].name.lower()}. Press A to accept." if self._suggestion else ""
 
     def _suggest(self) -> None:
         self._suggestion = self._session.detections.suggestion
@@ -58,10 +68,9 @@ class Verdict(QWidget):
             if (row := detections.selected_row(self._session.playback.frame)) is not None and detections.scores:
                 title += f"  ·  score {detections.scores.score[row]:.2f}"
                 self._draw_bars(painter, area, row)
-            if suggestion := self._suggestion:
-                painter.setPen(QColor(colours.muted))
-                words = f"Suggested: {CATEGORIES[suggestion].name.lower()}. Press A to accept."
-                painter.drawText(area.adjusted(0, area.height() - 2 * line - 14, 0, 0), WRAPPED, words)
+            painter.setPen(QColor(colours.muted))
+            advice = painter.fontMetrics().elidedText(self.advice, Qt.TextElideMode.ElideRight, int(area.width()))
+            painter.drawText(area.adjusted(0, area.height() - 2 * line - 14, 0, 0), WRAPPED, advice)
             font = painter.font()
             font.setBold(True)
             painter.setFont(font)

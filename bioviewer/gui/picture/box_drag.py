@@ -37,7 +37,10 @@ class BoxDrag:
             return None
         box = track.at(frame).box
         distances = {h: QLineF(to_screen.map(handle_point(box, h)), position).length() for h in HANDLES}
-        if min(distances.values()) <= HANDLE_SIZE:
+        around = to_screen.mapRect(QRectF(*box))
+        # The handles must leave the middle of a small box free, to move it by.
+        reach = min(around.width(), around.height()) / 4 if around.contains(position) else HANDLE_SIZE
+        if min(distances.values()) <= min(reach, HANDLE_SIZE):
             return cls(session, frame, start, box, min(HANDLES, key=distances.__getitem__), is_new=False)
         return cls(session, frame, start, box, INSIDE, is_new=False) if QRectF(*box).contains(start) else None
 

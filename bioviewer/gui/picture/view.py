@@ -93,7 +93,7 @@ class VideoView(QWidget):
             painter.fillRect(self.rect(), theme.STAGE)
             if not video or not shown:
                 return
-            canvas = Canvas(painter, self._session, shown, self.to_screen)
+            canvas = Canvas(painter, self._session, shown, self.to_screen, QRectF(self.rect()))
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.setTransform(canvas.to_screen)
             painter.drawImage(QRectF(0, 0, video.width, video.height), shown.image)

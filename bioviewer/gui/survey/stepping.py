@@ -153,7 +153,7 @@ class Stepping(QObject):
 
     def _show(self, path: Path) -> None:
         self._wanted, video = path, self._session.video
-        if self._ready and path == self._ahead and not self._session.busy:
+        if self._ready and path == self._ahead and not (self._session.busy or self._session.following.is_busy):
             self._session.detections.expect(self._ready)
             self._session.set_video(self._ready.video)
         else:
