@@ -26,8 +26,7 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_
 import numpy as np
 
 from bioviewer import Descriptor, analyse, discover_behaviours, open_video
-from bioviewer.analysis import behaviours as running
-from bioviewer.analysis import behaviours_stage
+from bioviewer.analysis.behaviours import running, stage
 from bioviewer.behaviour.codebook import to_words
 from bioviewer.evaluation.behaviours import agreement, commonest_label
 from bioviewer.files import cache_folder
@@ -105,7 +104,7 @@ def hour(folder=None):
         repeated.append(video)
         if (seconds := seconds + video.duration) >= 3600:
             break
-    for name, observe in (("first run", behaviours_stage.measure), ("later runs", behaviours_stage.observe)):
+    for name, observe in (("first run", stage.measure), ("later runs", stage.observe)):
         began, began_cpu = time.perf_counter(), time.process_time()
         with patch.object(running, "observe", observe):
             count = len(discover_behaviours(repeated).intervals)

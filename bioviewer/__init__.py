@@ -5,9 +5,9 @@ from typing import Any
 
 # Loaded on first use, so that `bioviewer --help` and the first window need not wait for them.
 _HOMES = {
-    "analysis.behaviours": ["discover_behaviours"],
-    "analysis.behaviours_labelled": ["evaluate_behaviours"],
-    "analysis.behaviours_table": ["write_intervals", "write_tracks"],
+    "analysis.behaviours.running": ["discover_behaviours"],
+    "analysis.behaviours.labelled": ["evaluate_behaviours"],
+    "analysis.behaviours.table": ["write_intervals", "write_tracks"],
     "behaviour.choices": ["Descriptor"],
     "behaviour.discovery": ["Behaviours", "Interval"],
     "analysis.labelled": ["evaluate", "find_labelled", "train"],

@@ -8,7 +8,10 @@ import pytest
 from footage import encode, truncate
 
 from bioviewer import Settings, SettingsError
+from bioviewer.analysis.opening import open_video
 from bioviewer.cli import main
+from bioviewer.labels.model import Event, Labels
+from bioviewer.labels.storage import LabelStore
 from bioviewer.video.writing import write_image
 
 
@@ -129,3 +132,24 @@ def test_evaluating_needs_checked_frames_and_learned_needs_a_model(run, walk_fil
     code, _, err = run("evaluate", walk_file)
     assert code == 1 and "marked as checked" in err
     assert run("detect", walk_file, "--method", "learned")[0] == 2
+
+
+@pytest.mark.parametrize("command", ["detect", "behaviours", "events", "evaluate", "export"])
+def test_every_command_tells_unreadable_from_damaged_alike(run, walk, tmp_path, command):
+    (folder := tmp_path / "card").mkdir()
+    (link := tmp_path / "link").symlink_to(folder)
+    whole = walk.write(tmp_path / "whole.mkv").read_bytes()
+    (folder / "cut.mkv").write_bytes(whole[: len(whole) * 3 // 4])
+    video = open_video(folder / "cut.mkv")
+    scored = {"checked": ((0, 9),), "events": (Event(behaviour="walk", start=0, stop=0.5),)}
+    LabelStore(video).save(Labels.empty(video).model_copy(update=scored))
+    options = ["--to", "events", "--out", tmp_path / "events.csv"] * (command == "export")
+    assert run(command, link, *options)[0] == 3
+    (folder / "broken.mp4").write_bytes(b"not a video")
+    assert run(command, link, *options)[0] == 1
+
+
+def test_no_output_replaces_another_or_the_project(run, walk_file, tmp_path):
+    assert run("events", walk_file, "--csv", tmp_path / "a.csv", "--budget", tmp_path / "a.csv")[0] == 2
+    (project := tmp_path / "bioviewer-project.json").write_text("{}")
+    assert run("calibrate", walk_file, "--out", project)[0] == 2

@@ -26,15 +26,16 @@ def behaviours(
 ) -> None:
     """Find the behaviours that recur in a set of videos."""
     from bioviewer.analysis.batch import name_videos
-    from bioviewer.analysis.behaviours import discover_behaviours
-    from bioviewer.analysis.behaviours_labelled import evaluate_behaviours
-    from bioviewer.analysis.behaviours_table import summarise, write_intervals, write_tracks
+    from bioviewer.analysis.behaviours.labelled import evaluate_behaviours
+    from bioviewer.analysis.behaviours.running import discover_behaviours
+    from bioviewer.analysis.behaviours.table import summarise, write_intervals, write_tracks
     from bioviewer.analysis.opening import open_video
 
     for output in (csv, tracks):
         check_output(output, ".csv", ".txt")
     check_apart(csv, tracks)
-    names = {path: name for name, path in name_videos(paths, image_folders=fps is not None).items()}
+    given = name_videos(paths, image_folders=fps is not None)
+    names: dict[Path, str] = {}  # by where any link leads
     failed: list[VideoError] = []
     incomplete: list[Video] = []
 
@@ -49,11 +50,12 @@ def behaviours(
         elif analysis.too_sparse:
             complain(f"{names[analysis.video.path]}: frames too few or too far apart to show a behaviour.")
 
-    with progress_bar(f"Finding behaviours in {counted(len(names), 'video')}") as advance:
+    with progress_bar(f"Finding behaviours in {counted(len(given), 'video')}") as advance:
         videos: list[Video] = []
-        for path, name in names.items():
+        for name, path in given.items():
             try:
-                videos.append(open_video(path, fps=fps, cache=cache))
+                videos.append(video := open_video(path, fps=fps, cache=cache))
+                names[video.path] = name
             except VideoError as error:
                 fail(error, name)
         found = discover_behaviours(

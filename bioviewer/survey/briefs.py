@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
+from bioviewer.analysis.methods import METHODS
 from bioviewer.analysis.result import Analysis
 from bioviewer.errors import LabelError
 from bioviewer.labels.model import Labels, Rejection
@@ -13,7 +14,7 @@ from bioviewer.labels.project.merging import digest_of
 from bioviewer.labels.project.model import folder_of
 from bioviewer.labels.project.result import Result
 from bioviewer.labels.storage import load_labels
-from bioviewer.settings import MethodSettings, Stage
+from bioviewer.settings import LearnedSettings, MethodSettings, Stage
 from bioviewer.survey.capture import FILE_DATE, Capture, capture_of
 from bioviewer.survey.stretches import stretches_of
 
@@ -74,10 +75,15 @@ def file_facts(path: Path) -> dict:
     return {"size": status.st_size, "modified": int(status.st_mtime)}
 
 
-@lru_cache(256)
 def analysis_key(settings: MethodSettings) -> str:
-    """Equal for settings that differ only in their thresholds."""
-    return _key(settings.method, settings.of_stages(Stage.TRACKING, Stage.PIECES, Stage.MEASURES))
+    """Equal for settings that differ only in their thresholds, until the method or its model file changes."""
+    model = file_facts(Path(settings.model)).values() if isinstance(settings, LearnedSettings) else ()
+    return _analysis_key(settings, METHODS[settings.method].version, *model)
+
+
+@lru_cache(256)
+def _analysis_key(settings: MethodSettings, *versions: int) -> str:
+    return _key(settings.method, settings.of_stages(Stage.TRACKING, Stage.PIECES, Stage.MEASURES), versions)
 
 
 @lru_cache(256)

@@ -19,7 +19,7 @@ from bioviewer import (
     evaluate_behaviours,
     open_video,
 )
-from bioviewer.analysis.behaviours_pairs import pairs_at
+from bioviewer.analysis.behaviours.pairs import pairs_at
 from bioviewer.cli import main
 from bioviewer.labels.model import Event
 from bioviewer.labels.project import IgnoredRegion, ProjectFile, load_project

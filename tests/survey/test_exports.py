@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from surveys import BROKEN, CAR, LEFT_WALKER, NOTHING, ODD, RIGHT_WALKER, SCENES, ranked, read_rows
 
+import bioviewer
 from bioviewer.analysis.running import analyse, open_video
 from bioviewer.labels import reviewing
 from bioviewer.labels.formats import import_labels
@@ -216,3 +217,12 @@ def test_an_event_names_no_species_that_is_away_meanwhile(survey, run, tmp_path)
     LabelStore(video).save(Labels.empty(video).model_copy(update={"tracks": (away,)}))
     run("export", survey, "--to", "events", "--out", out := tmp_path / "events.csv")
     assert not any(row["species"] for row in read_rows(out))
+
+
+def test_a_script_splits_sums_up_and_exports(survey, tmp_path):
+    opened = bioviewer.Survey(str(survey))
+    assert opened.split(0.5) == load_project(survey).splits != {}
+    assert opened.summary()["data-set"].header == ["", "All", "Train", "Test"]
+    assert opened.export(str(out := tmp_path / "events.csv"), "events").failed == [BROKEN]
+    assert len(read_rows(out)) == 3
+    assert opened.split(0) == load_project(survey).splits == {}

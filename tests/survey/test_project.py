@@ -12,13 +12,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from surveys import LEFT_WALKER, ODD, RIGHT_WALKER, WALKERS, names, ranked
 
+from bioviewer.analysis.methods import METHODS
 from bioviewer.analysis.running import analyse
 from bioviewer.errors import LabelError
 from bioviewer.labels import keeping
 from bioviewer.labels.ethogram import Behaviour, Ethogram
 from bioviewer.labels.project import NAME, Decision, IgnoredRegion, Project, ProjectFile, Split, load_project, storage
 from bioviewer.labels.project.merging import carried
-from bioviewer.settings import Settings
+from bioviewer.settings import LearnedSettings, Settings
+from bioviewer.survey.briefs import analysis_key
 from bioviewer.survey.listing import list_survey
 from bioviewer.survey.ranking import rank
 from bioviewer.survey.recording import Recorder
@@ -65,7 +67,8 @@ def test_a_version_2_file_opens_whole_and_saves_unchanged(tmp_path):
     assert project.splits == {LEFT_WALKER: "test"} and project.ethogram.behaviours[0].name == "walk"
     (tmp_path / LEFT_WALKER).write_bytes(bytes(project.results[LEFT_WALKER].size))
     listing, loaded = list_survey(tmp_path)
-    assert rank(listing, loaded.project).seconds == pytest.approx([2])
+    current = project.results[LEFT_WALKER].model_copy(update={"analysed_with": analysis_key(Settings())})
+    assert rank(listing, loaded.project.changed(results={LEFT_WALKER: current})).seconds == pytest.approx([2])
     ProjectFile(tmp_path).replace(project)
     assert reread(tmp_path) == project
 
@@ -219,3 +222,12 @@ def test_changing_the_ethogram_keeps_another_writers_changes_to_it():
     keyed = Behaviour(name="walk", key="w")
     merged = carried(having(walk, run), having(walk, run, rest), having(keyed, fly)).ethogram
     assert [(each.name, each.key) for each in merged.behaviours] == [("walk", "w"), ("rest", ""), ("fly", "")]
+
+
+def test_results_wait_again_once_the_method_or_its_model_changes(survey, monkeypatch, tmp_path):
+    monkeypatch.setitem(METHODS, "default", METHODS["default"]._replace(version=0))
+    assert set(ranked(survey).states) == {"waiting", "failed"}
+    learned = LearnedSettings(model=str(model := tmp_path / "model.npz"))
+    before = analysis_key(learned)
+    model.write_bytes(b"trained anew")
+    assert analysis_key(learned) != before

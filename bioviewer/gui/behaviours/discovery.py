@@ -50,7 +50,7 @@ class Discovery(QObject):
                 self._work.start(work, finish, self._fail)
 
         def work(post: Post, cancel: Flag) -> "Behaviours":
-            from bioviewer.analysis.behaviours import discover_behaviours
+            from bioviewer.analysis.behaviours.running import discover_behaviours
 
             found = discover_behaviours(
                 videos,

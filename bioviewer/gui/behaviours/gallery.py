@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from bioviewer.analysis.behaviours_table import write_intervals, write_tracks
+from bioviewer.analysis.behaviours.table import write_intervals, write_tracks
 from bioviewer.behaviour.choices import Descriptor
 from bioviewer.ethogram.events import short_names
 from bioviewer.gui.actions import dialogs

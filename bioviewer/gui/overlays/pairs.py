@@ -14,7 +14,7 @@ DOT = 2.5
 def paint_pairs(canvas: Canvas) -> None:
     if Switch.PAIRS not in canvas.session.display or not (analysis := canvas.shown.request.analysis):
         return
-    from bioviewer.analysis.behaviours_pairs import pairs_at
+    from bioviewer.analysis.behaviours.pairs import pairs_at
 
     if not canvas.shown.trails or analysis.settings.method != "default":
         return

@@ -11,8 +11,8 @@ from bioviewer.gui.survey.columns import duration
 from bioviewer.gui.survey.sidebar import Sidebar
 from bioviewer.gui.survey.table import VideoTable
 from bioviewer.gui.widgets import button, row, text
-from bioviewer.survey.exports.request import counted
 from bioviewer.survey.reviewing import Shelf
+from bioviewer.wording import counted
 
 ROW_COMMANDS = ("confirm_video", "reject_video", "unsure_video", "undecide", None, "to_train", "to_test", None, "retry")
 

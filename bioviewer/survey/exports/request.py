@@ -12,9 +12,6 @@ from bioviewer.survey.listing import Listing
 from bioviewer.survey.ranking import Ranking
 from bioviewer.survey.reviewing import decisions
 from bioviewer.survey.watch import Watch
-from bioviewer.wording import counted
-
-__all__ = ["Request", "counted"]
 
 
 @dataclass(frozen=True, eq=False)

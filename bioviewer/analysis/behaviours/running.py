@@ -8,7 +8,7 @@ from threading import Event
 import numpy as np
 
 from bioviewer.analysis.batch import in_parallel
-from bioviewer.analysis.behaviours_stage import dense_descriptors, observe
+from bioviewer.analysis.behaviours.stage import dense_descriptors, observe
 from bioviewer.analysis.jobs import ChunkJob
 from bioviewer.analysis.result import Analysis
 from bioviewer.analysis.running import analyse
