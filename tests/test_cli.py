@@ -146,6 +146,9 @@ def test_every_command_tells_unreadable_from_damaged_alike(run, walk, tmp_path, 
     options = ["--to", "events", "--out", tmp_path / "events.csv"] * (command == "export")
     assert run(command, link, *options)[0] == 3
     (folder / "broken.mp4").write_bytes(b"not a video")
+    if command == "evaluate":  # which opens only labelled videos
+        assert run(command, link)[0] == 3
+        (folder / "broken.mp4.bioviewer.json").write_text("{}")
     assert run(command, link, *options)[0] == 1
 
 

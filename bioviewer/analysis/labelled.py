@@ -22,7 +22,7 @@ from bioviewer.evaluation.judging import Judgement
 from bioviewer.evaluation.masks import truth_from_masks
 from bioviewer.evaluation.truth import Truth
 from bioviewer.labels.project import Split, load_project
-from bioviewer.labels.storage import load_labels
+from bioviewer.labels.storage import LabelFinder, load_labels
 from bioviewer.settings import LearnedSettings, MethodSettings, Settings
 from bioviewer.video import Video
 from bioviewer.wording import counted
@@ -47,9 +47,11 @@ def find_labelled(
 
     With `masks`, the truth of `a/clip.mp4` is the folder `masks/a/clip` in place of its label file.
     """
-    found, project_in = [], cache(load_project)
+    found, project_in, has_labels = [], cache(load_project), LabelFinder()
     given = [paths] if isinstance(paths, Path | str) else paths
     for name, path in name_videos([Path(path) for path in given], image_folders=fps is not None).items():
+        if not masks and path.is_file() and not has_labels(path):
+            continue
         try:
             video = open_video(path, fps=fps)
         except VideoError as error:

@@ -28,9 +28,9 @@ class Table(NamedTuple):
             [("–" if np.isnan(c) else f"{c:.3f}") if isinstance(c, float) else str(c) for c in row] for row in self.rows
         ]
 
-    def write(self, path: Path) -> None:
+    def write(self, path: Path | str) -> None:
         # With a byte-order mark, Excel reads the Greek letters.
-        write_csv(path, self.header, (map(spreadsheet_text, row) for row in self.cells), "utf-8-sig")
+        write_csv(Path(path), self.header, (map(spreadsheet_text, row) for row in self.cells), "utf-8-sig")
 
 
 def combination(measures: tuple[Measure, ...]) -> str:

@@ -9,7 +9,7 @@ from bioviewer.files import data_folder, read_document
 from bioviewer.labels.keeping import Keeper, stamp_of
 from bioviewer.labels.model import Labels, Track
 from bioviewer.labels.values import in_bulk
-from bioviewer.video import Video
+from bioviewer.video import Video, fingerprint
 
 SUFFIX = ".bioviewer.json"
 
@@ -18,9 +18,18 @@ def file_beside(video: Path) -> Path:
     return video.with_name(video.name + SUFFIX)
 
 
-def kept_elsewhere() -> set[str]:
-    """The fingerprints of the videos whose labels are in the data folder."""
-    return {path.name.removesuffix(SUFFIX) for path in (data_folder() / "labels").glob("*" + SUFFIX)}
+class LabelFinder:
+    """Tells whether a video file has labels. Opening it to see would read all of it."""
+
+    def __init__(self) -> None:
+        self._elsewhere = {path.name.removesuffix(SUFFIX) for path in (data_folder() / "labels").glob("*" + SUFFIX)}
+
+    def __call__(self, video: Path, known_fingerprint: str = "") -> bool:
+        if stamp_of(file_beside(video.resolve() if video.is_symlink() else video)):
+            return True
+        with suppress(OSError):
+            return bool(self._elsewhere) and (known_fingerprint or fingerprint.of_file(video)) in self._elsewhere
+        return False
 
 
 @in_bulk()
