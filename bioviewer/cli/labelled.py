@@ -31,6 +31,7 @@ def labelled_videos(paths: list[Path], masks: Path | None, fps: float | None, pa
     """Afterwards it ends the command, with the exit code that the videos call for."""
     from bioviewer.analysis.labelled import count_checked, find_labelled, of_split
     from bioviewer.labels.project import Split
+    from bioviewer.survey.listing import follow_moves
 
     failed = []
 
@@ -38,6 +39,8 @@ def labelled_videos(paths: list[Path], masks: Path | None, fps: float | None, pa
         failed.append(error)
         complain(f"Left out: {error}")
 
+    for folder in filter(Path.is_dir, paths):
+        follow_moves(folder)  # or a renamed test video would be trained on
     videos = find_labelled(paths, masks=masks, fps=fps, on_unreadable=leave_out)
     print(count_checked(videos))
     if part is not Part.ALL and any(video.split for video in videos):

@@ -13,7 +13,7 @@ from posixpath import join
 import numpy as np
 
 from bioviewer.errors import VideoError
-from bioviewer.labels.project import Project, Result
+from bioviewer.labels.project import Project, ProjectFile, Result, load_project
 from bioviewer.labels.project.model import folder_of, lineage, plain_name, updated
 from bioviewer.labels.project.storage import Loaded, find_project
 from bioviewer.survey.briefs import file_facts
@@ -90,9 +90,28 @@ def list_survey(folder: Path) -> tuple[Listing, Loaded]:
     below = {folder / above for own in set(map(folder_of, inner)) for above in lineage(own)}
     project, stored = find_project(folder, below)
     top = project.name_of(folder)
+    if top and _has_rules(project) and not any(name.startswith(f"{top}/") for name in project.results):
+        project, stored = list_survey(project.root)[1]  # it may be another of the survey's folders, renamed
     names = [join(top, plain_name(name)) for name in inner]
     listing = Listing(folder, top, paths, names, [tuple(file_facts(path).values()) for path in paths])
     return listing, Loaded(_matched(listing, project.changed(survey=True)), stored)
+
+
+def follow_moves(folder: Path) -> None:
+    """Bring the project file up to date with renamed videos and cameras, for work that reads only that file."""
+    if _has_rules(before := load_project(folder)):
+        with suppress(VideoError):
+            project, stored = list_survey(folder)[1]
+            if _rules(project) != _rules(before):
+                ProjectFile(project.root).save(stored, project)
+
+
+def _rules(project: Project) -> tuple[object, ...]:
+    return project.thresholds, project.ignored_regions, project.splits
+
+
+def _has_rules(project: Project) -> bool:
+    return bool(project.results) and any(_rules(project))
 
 
 def redated(listing: Listing, project: Project) -> Iterator[tuple[str, Result | None]]:

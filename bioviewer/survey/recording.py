@@ -10,6 +10,7 @@ from bioviewer.labels.project.model import updated
 from bioviewer.labels.project.storage import Loaded, find_project
 from bioviewer.settings import MethodSettings
 from bioviewer.survey.briefs import analysis_key, brief_of, failure_of, file_facts
+from bioviewer.survey.listing import follow_moves
 
 SAVE_SECONDS = 5
 
@@ -18,6 +19,8 @@ class Recorder:
     """Saves every few seconds and on leaving. It writes results only, so no one's decisions are touched."""
 
     def __init__(self, folder: Path, loaded: Loaded | None = None) -> None:
+        if not loaded:
+            follow_moves(folder)
         project, self._stored = loaded or find_project(folder)
         self.project = project.changed(survey=True)
         self._file = ProjectFile(self.project.root)

@@ -9,6 +9,8 @@ from samples import boxes_of, exported
 from bioviewer import Settings, analyse, import_labels, load_labels, open_video
 from bioviewer.analysis.exports import detections_entry
 from bioviewer.cli import main
+from bioviewer.cli.convert import NAMES
+from bioviewer.labels.formats import FORMATS
 from bioviewer.labels.storage import LabelStore
 
 
@@ -77,3 +79,7 @@ def test_an_incomplete_video_without_detections_is_failed_not_empty(walk_file):
     analysis, deaf = analyse(open_video(walk_file)), Settings(locomotion_tau=1, oscillation_tau=1, extrinsic_tau=1)
     assert detections_entry("a.mp4", analysis, deaf)["detections"] == []
     assert "incomplete" in detections_entry("a.mp4", replace(analysis, incomplete=True), deaf)["failure"]
+
+
+def test_the_help_names_every_format():
+    assert {*NAMES.split(", "), "megadetector"} == set(FORMATS)

@@ -231,3 +231,16 @@ def test_results_wait_again_once_the_method_or_its_model_changes(survey, monkeyp
     before = analysis_key(learned)
     model.write_bytes(b"trained anew")
     assert analysis_key(learned) != before
+
+
+@pytest.mark.parametrize("opened", ["", "west"])
+def test_a_renamed_camera_keeps_its_rules_whichever_command_meets_it_first(survey, run, opened):
+    with_own_rules(survey, "north")
+    project = load_project(survey)
+    ProjectFile(survey).save(project, project.changed(splits={LEFT_WALKER: Split.TEST}))
+    (survey / "north").rename(survey / "west")
+    copy = shutil.copytree(survey, survey.with_name("copy"))
+    run("detect", survey / opened, "--workers", 1)
+    assert detected(survey) == [ODD, RIGHT_WALKER]
+    run("train", copy / opened, "--out", copy / "model.npz")
+    assert load_project(copy).splits == load_project(survey).splits == {"west/IMG_0001.mp4": "test"}

@@ -39,29 +39,46 @@ class Format(NamedTuple):
     write: Callable[[Export, Path], None]
     read: Callable[[Path, Reading], None] | None
     carries: Part
+    recognises: Callable[[str], bool]
+    """From a file's text."""
     remarks: Callable[[Export], list[str]] = lambda _: []
     needs_size: bool = False
+    is_in: Callable[[Path], object] = lambda _: False
+    """Whether a folder holds it."""
 
 
 _MOT = Part.IDS | Part.CATEGORIES | Part.OCCLUSION
-_COCO = ALL_OF_TRACKS | Part.MASKS | Part.CAMERA | Part.CHECKED
+_CSV = ALL_OF_TRACKS | Part.CAMERA | Part.CHECKED
 _IMAGES = Part.CATEGORIES | Part.CHECKED
+_MASKS = Part.IDS | Part.MASKS | Part.CHECKED
 FORMATS = {
-    "csv": Format("CSV", ".csv", table.write, table.read, ALL_OF_TRACKS | Part.CAMERA | Part.CHECKED, table.remarks),
-    "cvat": Format("CVAT for video", ".xml", cvat.write, cvat_reading.read, ALL_OF_TRACKS, cvat.remarks),
-    "mot": Format("MOT", "", mot.write, mot.read, _MOT, mot.remarks),
-    "coco": Format("COCO", ".json", coco.write, coco_reading.read, _COCO, coco.remarks, True),
-    "yolo": Format("YOLO", "", yolo.write, yolo.read, _IMAGES, yolo.remarks, True),
-    "viame": Format("VIAME CSV", ".csv", viame.write, viame.read, ALL_OF_TRACKS),
-    "davis": Format(
-        "DAVIS masks", "", davis.write, davis.read, Part.IDS | Part.MASKS | Part.CHECKED, davis.remarks, True
+    "csv": Format("CSV", ".csv", table.write, table.read, _CSV, table.recognises, table.remarks),
+    "cvat": Format(
+        "CVAT for video", ".xml", cvat.write, cvat_reading.read, ALL_OF_TRACKS, cvat.recognises, cvat.remarks
     ),
-    "megadetector": Format("MegaDetector JSON", ".json", megadetector.write, None, _IMAGES, megadetector.remarks, True),
-    "bioviewer": Format("bioviewer labels", ".json", own.write, own.read, ~Part(0)),
+    "mot": Format("MOT", "", mot.write, mot.read, _MOT, mot.recognises, mot.remarks, is_in=mot.file_in),
+    "coco": Format(
+        "COCO", ".json", coco.write, coco_reading.read, _CSV | Part.MASKS, coco.recognises, coco.remarks, True
+    ),
+    "yolo": Format("YOLO", "", yolo.write, yolo.read, _IMAGES, yolo.recognises, yolo.remarks, True, yolo.is_in),
+    "viame": Format("VIAME CSV", ".csv", viame.write, viame.read, ALL_OF_TRACKS, viame.recognises),
+    "davis": Format(
+        "DAVIS masks", "", davis.write, davis.read, _MASKS, davis.recognises, davis.remarks, True, davis.files_in
+    ),
+    "megadetector": Format(
+        "MegaDetector JSON",
+        ".json",
+        megadetector.write,
+        None,
+        _IMAGES,
+        megadetector.recognises,
+        megadetector.remarks,
+        True,
+    ),
+    "bioviewer": Format("bioviewer labels", ".json", own.write, own.read, ~Part(0), own.recognises),
 }
-# In the order in which a file's text is tried.
-_RECOGNISERS = {"bioviewer": own, "megadetector": megadetector, "coco": coco, "cvat": cvat, "csv": table}
-_RECOGNISERS |= {"yolo": yolo, "mot": mot, "viame": viame}
+# Other formats' files can pass for these, so they are tried last, in this order.
+_LOOSE = ("coco", "csv", "yolo", "mot", "viame")
 
 
 def export_labels(
@@ -148,8 +165,7 @@ def read_source(
 def recognise(path: Path) -> str:
     """The name of a file's or folder's format."""
     if path.is_dir():
-        found = {"mot": mot.file_in, "yolo": yolo.is_in, "davis": davis.files_in}
-        name = next((name for name, is_in in found.items() if is_in(path)), None)
+        name = next((name for name, kind in FORMATS.items() if kind.is_in(path)), None)
     else:
         name = _format_of(read_bytes(path, LabelError))
     if not name:
@@ -169,10 +185,9 @@ def _labels_in(folder: Path) -> Path:
 
 
 def _format_of(content: bytes) -> str | None:
-    if content.startswith(b"\x89PNG"):
-        return "davis"
     text = content.decode(json.detect_encoding(content), "replace")
-    return next((name for name, module in _RECOGNISERS.items() if module.recognises(text)), None)
+    names = [*(name for name in FORMATS if name not in _LOOSE), *_LOOSE]
+    return next((name for name in names if FORMATS[name].recognises(text)), None)
 
 
 def _format(name: str) -> Format:

@@ -68,6 +68,10 @@ def remarks(export: Export) -> list[str]:
     )
 
 
+def recognises(head: str) -> bool:
+    return head.startswith("\N{REPLACEMENT CHARACTER}PNG")
+
+
 def files_in(folder: Path) -> list[Path]:
     return sorted(folder.glob("[!.]*.[pP][nN][gG]"))
 
