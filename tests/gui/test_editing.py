@@ -146,7 +146,7 @@ def test_disagreements_can_be_stepped_through(user, file_dialog, tmp_path, qtbot
     user.window.commands["compare"].trigger()
     dialog = user.settle().window.findChild(Comparison)
     assert dialog.list.model().stringList() == ["60–99:  the categories of your track 1 and their 1 differ"]
-    user.click(dialog.list.viewport(), dialog.list.visualRect(dialog.list.model().index(0)).center())
+    qtbot.waitUntil(dialog.list.hasFocus)  # so that the arrow keys step at once
     assert user.frame == 60 and user.session.display.compared == theirs
     dialog.close()
     assert user.session.display.compared is None

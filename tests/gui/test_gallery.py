@@ -60,7 +60,8 @@ class Ethologist:
         self.click(cards, next(row for row, g in enumerate(cards.groups) if self.gait_of(g.members[0]) == gait))
 
     def name(self, name):
-        QTest.keyClicks(self.browser.name, name)
+        for letter in name:  # wherever the focus is
+            QTest.keyClick(self.gallery.focusWidget() or self.gallery, letter)
         QTest.keyClick(self.browser.name, Qt.Key.Key_Return)
         self.user.qtbot.waitUntil(lambda: not self.browser.name.text())
         self.browser.name.completer().popup().hide()

@@ -8,7 +8,7 @@ from bioviewer import load_labels
 from bioviewer.gui.overlays.canvas import Canvas
 from bioviewer.labels import edits
 from bioviewer.labels.mask import Mask
-from bioviewer.labels.model import Keyframe
+from bioviewer.labels.model import Event, Keyframe
 from bioviewer.vocabulary import Category
 
 
@@ -65,7 +65,8 @@ def test_verdicts_show_in_the_list_the_advice_and_the_status_bar(user):
     user.press("Shift+R")
     assert status_of_best(user) == "rejected" and verdict.advice.startswith("Rejected")
     assert status.summary.text() == "Nothing found; 1 rejected"
-    user.press("A")
+    user.press("A", "Shift+R")  # the second is for the next detection, and there is none
+    user.session.detections.select(1)
     assert status_of_best(user) == "labelled" and verdict.advice == "Labelled."
     assert status.summary.text().startswith("1 object detected")
     assert user.session.save() and status.saving.text() == "Labels saved beside the video"
@@ -106,3 +107,17 @@ def test_a_small_box_can_be_moved_and_its_tag_stays_in_view(user, monkeypatch):
     user.drag(view, middle, middle - QPoint(40, 40))
     x, _, width, height = user.labels.tracks[0].at(0).box
     assert x < box[0] and (width, height) == pytest.approx((size, size), abs=0.1)
+
+
+def test_a_crowded_window_fits_a_small_laptop(new_user, walk_file, qtbot):
+    path = walk_file.rename(walk_file.with_name("a long name " * 15 + ".mp4"))
+    user = new_user().open(path.parent)
+    qtbot.waitUntil(lambda: user.session.survey.is_ranked)
+    events = tuple(Event(behaviour=f"behaviour {number} " * 5, start=0, stop=1) for number in range(20))
+    user.open(path).session.labelling.edit("score", user.labels.model_copy(update={"events": events}))
+    user.session.offer.emit(f"{path} could not be saved.", {"Save a copy": print, "Try again": print})
+    for dock in user.workspace.docks.values():
+        dock.raise_()
+        least = user.settle().window.minimumSizeHint()
+        assert user.window.survey.bar.isVisible() and user.window.behaviours.lanes.isVisible()
+        assert least.width() <= 1280 and least.height() <= 660  # the rest is for title and task bars

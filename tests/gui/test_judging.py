@@ -1,8 +1,12 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 from bioviewer import Measure, Settings
+from bioviewer.evaluation.calibration import Calibration, Figures
 from bioviewer.gui.evaluation.fitting import FitDialog
 
 
@@ -106,3 +110,19 @@ def test_one_button_fits_and_saves_a_preset(user, qtbot, file_dialog, tmp_path):
     file_dialog(tmp_path / "results")
     user.click(panel.save)
     assert (tmp_path / "results" / "precision_recall.png").exists()
+
+
+def test_saving_among_the_videos_makes_a_folder(user, walk_file, file_dialog):
+    user.press("A", "Shift+J")
+    file_dialog(walk_file.parent)
+    user.click(evaluate(user).save)
+    assert [path.parent.name for path in walk_file.parent.rglob("precision_recall.png")] == ["evaluation"]
+
+
+@pytest.mark.parametrize(("after", "used"), [(0.7, False), (0.9, True)])
+def test_return_takes_a_fit_only_if_it_is_no_worse(user, after, used):
+    dialog = FitDialog(Calibration(Settings(), Figures(0.8, 1, 1), Figures(after, 1, 1), ""), user.window)
+    dialog.accepted.connect(partial((taken := []).append, True))
+    dialog.open()
+    QTest.keyClick(dialog, Qt.Key.Key_Return)
+    assert bool(taken) == used

@@ -205,8 +205,9 @@ def _accept(session: Session) -> None:
         return _offer_next(session)
     labelling.edit("accept detection", labels := session.reviewing.accepted(labelling.labels, track))
     labelling.select(labels.tracks[-1].id)
+    session.detections.select(None)  # or a Shift+R meant for the next would reject this one
     session.display.set(Switch.LABELS, True)
-    session.notice.emit(f"Accepted object #{track} as track {labels.tracks[-1].id}. A again goes to the next.")
+    session.notice.emit(f"Accepted object #{track} as track {labels.tracks[-1].id}.")
 
 
 def _reject(session: Session) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QModelIndex, QSignalBlocker, QStringListModel, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QHideEvent, QIcon, QShowEvent
-from PySide6.QtWidgets import QCompleter, QHBoxLayout, QLineEdit, QMenu, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCompleter, QHBoxLayout, QLineEdit, QMenu, QToolButton, QVBoxLayout, QWidget
 
 from bioviewer.behaviour.discovery import Interval
 from bioviewer.gui.behaviours.discovery import Discovery
@@ -15,7 +15,7 @@ from bioviewer.gui.behaviours.loops import RATE, Loops
 from bioviewer.gui.behaviours.parts import Tool
 from bioviewer.gui.behaviours.tiles import SIDE, Cards, Tiles
 from bioviewer.gui.behaviours.wording import counted, gait, when
-from bioviewer.gui.widgets import badge, row, text
+from bioviewer.gui.widgets import Elided, badge, row
 
 HINT = "Most typical first. Drag odd ones onto another card; double-click one to see it in its video."
 LIKE_HINT = "Most alike first. Select those that match (Shift+click for a run), and name them."
@@ -47,9 +47,7 @@ class Browser(QWidget):
             tool.setMenu(menu := QMenu(tool))
             tool.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
             menu.aboutToShow.connect(partial(fill, menu))
-        self.title, self.details = text(role="heading"), text(role="muted")
-        for label in (self.title, self.details):
-            label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.title, self.details = Elided("heading"), Elided("muted")
 
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)

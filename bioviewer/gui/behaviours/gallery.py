@@ -5,11 +5,10 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QCheckBox,
     QMenu,
-    QSizePolicy,
     QSlider,
     QStackedWidget,
     QToolButton,
@@ -27,12 +26,12 @@ from bioviewer.gui.behaviours.discovery import Discovery
 from bioviewer.gui.behaviours.exchanging import export
 from bioviewer.gui.behaviours.folder import Folder
 from bioviewer.gui.behaviours.grouping import Grouping
-from bioviewer.gui.behaviours.parts import Tool
+from bioviewer.gui.behaviours.parts import Tool, is_typing
 from bioviewer.gui.behaviours.waiting import Waiting
 from bioviewer.gui.behaviours.wording import counted
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.panels.status import Banner
-from bioviewer.gui.widgets import button, choice, row, text
+from bioviewer.gui.widgets import Elided, button, choice, row, text
 
 MOST_CLUSTERS = 60
 AGREEMENT = (
@@ -76,8 +75,7 @@ class Gallery(QWidget):
         self.export.setMenu(QMenu(self))
         self.commands = self._make_commands()
         self.banner = Banner(session)
-        self.status, self.agreement = text(), text(role="muted")
-        self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.status, self.agreement = Elided(), text(role="muted")
         self.agreement.setToolTip(AGREEMENT)
         self._cutting, self._pages = QWidget(), QStackedWidget()
         self._cutting.setLayout(
@@ -119,6 +117,14 @@ class Gallery(QWidget):
         self.close()
         self.browser.loops.close()
         self.grouping.undo_stack.clear()  # else it does so as it is destroyed, and tells widgets that are gone
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Typing begins a name, wherever the focus is."""
+        if is_typing(event) and self.browser.isVisible():
+            self.browser.name.setFocus()
+            self.browser.name.setText(event.text())
+        else:
+            super().keyPressEvent(event)
 
     def _make_commands(self) -> Actions:
         session, folder, stack, keys = self._session, self._folder, self.grouping.undo_stack, QKeySequence.StandardKey

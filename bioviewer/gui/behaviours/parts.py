@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QToolButton, QTreeWidget, QTreeWidgetItem
 
 from bioviewer.gui import theme
@@ -51,3 +52,7 @@ def dialog_buttons(dialog: QDialog, accept: str) -> QDialogButtonBox:
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
     return buttons
+
+
+def is_typing(event: QKeyEvent) -> bool:
+    return event.text().isalnum() and event.modifiers() != Qt.KeyboardModifier.ControlModifier

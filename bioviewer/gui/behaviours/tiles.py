@@ -22,6 +22,7 @@ from PySide6.QtGui import (
     QDragMoveEvent,
     QDropEvent,
     QFont,
+    QKeyEvent,
     QPainter,
     QPainterPath,
     QPen,
@@ -32,6 +33,7 @@ from bioviewer.behaviour.discovery import Interval
 from bioviewer.gui import theme
 from bioviewer.gui.behaviours.grouping import Group, Grouping
 from bioviewer.gui.behaviours.loops import Loops
+from bioviewer.gui.behaviours.parts import is_typing
 from bioviewer.gui.behaviours.wording import counted, gait, lasting
 
 SIDE = 140  # of a tile's picture
@@ -108,6 +110,9 @@ class _Pictures(QListView):
         words = painter.fontMetrics().elidedText(words, Qt.TextElideMode.ElideMiddle, int(rect.width()))
         side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
         painter.drawText(rect, side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, words)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.ignore() if is_typing(event) else super().keyPressEvent(event)
 
 
 class Cards(_Pictures):

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QModelIndex, QStringListModel, Qt
+from PySide6.QtCore import QModelIndex, QPoint, QStringListModel, Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QListView, QPushButton, QVBoxLayout, QWidget
 
 from bioviewer.ethogram.coders import describe_events
@@ -66,12 +67,17 @@ class Comparison(QDialog):
         layout.addWidget(text(f"{count or 'No'} disagreement{'s' * (count != 1)}", "heading"))
         layout.addWidget(self.list)
         layout.addLayout(row(text("↑ and ↓ step. Their boxes are white.", "muted"), None, again))
-        self.resize(400, 340)
-        self.move(window.geometry().bottomRight() - self.rect().bottomRight() - self.rect().center() / 4)
+        self.resize(380, 300)
+        self.move(window.geometry().bottomRight() - self.rect().bottomRight() - QPoint(4, 56))
         session.display.set(Switch.LABELS, True)
         session.display.compare_with(theirs)
         session.video_changed.connect(self.close)
         self.finished.connect(lambda: session.display.compare_with(None))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.activateWindow()  # a tool window is not given the keys by itself
+        self.list.setFocus()
+        self.list.setCurrentIndex(self.list.model().index(0, 0))
 
     def _visit(self, index: QModelIndex) -> None:
         chosen = self._disagreements[index.row()]

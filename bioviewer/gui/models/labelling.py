@@ -14,6 +14,7 @@ from bioviewer.gui.models.undo import Change
 from bioviewer.labels import edits
 from bioviewer.labels.model import Keyframe, Labels, Track
 from bioviewer.labels.storage import LabelStore
+from bioviewer.labels.values import in_bulk
 from bioviewer.video import Video
 from bioviewer.vocabulary import Category
 
@@ -166,11 +167,8 @@ class Labelling(QObject):
 def _load_uncollected(store: LabelStore) -> Labels:
     """Labels hold no cycles, yet searching 100,000 keyframes for some would triple the load, and stall edits later."""
     gc.unfreeze()
-    gc.disable()
-    try:
+    with in_bulk():
         labels = store.load()
         if sum(len(track.keyframes) for track in labels.tracks) > MANY_KEYFRAMES:
             gc.freeze()
         return labels
-    finally:
-        gc.enable()

@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QSizePolicy, QStatusBar, QToolButton
+from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QStatusBar, QToolButton
 
 from bioviewer.gui.models.session import Session
-from bioviewer.gui.widgets import button, plain_tip, row, text
+from bioviewer.gui.widgets import Elided, button, plain_tip, row, text
 
 NOTICE_MS = 6000
 
@@ -17,9 +17,8 @@ class StatusBar(QStatusBar):
     def __init__(self, session: Session, actions: dict[str, QAction]) -> None:
         super().__init__(sizeGripEnabled=False)
         self._session = session
-        self.summary, self.saving, self._facts = text(), text(role="muted"), text(role="muted")
+        self.summary, self.saving, self._facts = Elided(), text(role="muted"), text(role="muted")
         self._is_about_opening = False
-        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._progress = QProgressBar(maximum=100, textVisible=False)
         self._progress.setFixedSize(140, 6)
         self._stop = button(actions["stop"])
@@ -40,6 +39,7 @@ class StatusBar(QStatusBar):
         for signal in (session.labelling.changed, session.labelling.saved, session.following.changed):
             signal.connect(self._show_saving)
         session.notice.connect(self._notify)
+        session.busy_changed.connect(lambda: session.busy and self.clearMessage())
         session.video_changed.connect(self._drop_notice)
         self._show_progress()
 

@@ -29,7 +29,7 @@ class VideoView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__(mouseTracking=True, focusPolicy=Qt.FocusPolicy.ClickFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setMinimumSize(320, 180)
+        self.setMinimumSize(320, 90)  # lanes and bars may leave little more on a small laptop
         self._session = session
         self._viewport = Viewport()
         self._drag: BoxDrag | None = None

@@ -2,11 +2,11 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtWidgets import QFrame
 
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.survey.columns import duration
-from bioviewer.gui.widgets import button, choice, row, text
+from bioviewer.gui.widgets import Elided, button, choice, row, text
 from bioviewer.survey.ranking import Ranking
 from bioviewer.survey.reviewing import Order
 
@@ -19,11 +19,10 @@ class ReviewBar(QFrame):
         self.setObjectName("review")
         self._survey = survey = session.survey
         self.back = button(actions["table"], with_text=True)
-        self.place, self.name, self.facts = text(role="muted"), text(role="heading"), text(role="muted")
+        self.place, self.name, self.facts = text(role="muted"), text(role="heading"), Elided("muted")
         self.place.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.name.setMaximumWidth(360)
         self.name.setContentsMargins(8, 0, 4, 0)
-        self.facts.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.order = choice(list(Order), "The order of the review queue")
         self.order.textActivated.connect(lambda order: survey.stepping.choose_order(Order(order)))
         self.buttons = {name: button(actions[name], with_text=True) for name in DECIDING}
