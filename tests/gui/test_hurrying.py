@@ -67,7 +67,7 @@ def test_verdicts_show_in_the_list_the_advice_and_the_status_bar(user):
     assert status.summary.text() == "Nothing found; 1 rejected"
     user.press("A", "Shift+R")  # the second is for the next detection, and there is none
     user.session.detections.select(1)
-    assert status_of_best(user) == "labelled" and verdict.advice == "Labelled."
+    assert status_of_best(user) == "labelled" and verdict.advice == "It has a label already."
     assert status.summary.text().startswith("1 object detected")
     assert user.session.save() and status.saving.text() == "Labels saved beside the video"
     user.press("Ctrl+Z", "Ctrl+Z")

@@ -21,11 +21,11 @@ class FitDialog(QDialog):
         table.setFixedHeight(76)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.use = buttons.addButton("Use and save as a preset…", QDialogButtonBox.ButtonRole.AcceptRole)
-        if calibration.after and calibration.after[0] < calibration.before[0]:  # Return must not make things worse
-            buttons.button(QDialogButtonBox.StandardButton.Cancel).setDefault(True)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         layout = QVBoxLayout(self)
         layout.setSpacing(12)
         for widget in (self.verdict, table, buttons):
             layout.addWidget(widget)
+        if calibration.after and calibration.after.average_precision < calibration.before.average_precision:
+            buttons.button(QDialogButtonBox.StandardButton.Cancel).setDefault(True)  # Return must not make it worse

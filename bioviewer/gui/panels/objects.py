@@ -7,6 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor
 
 from bioviewer.gui import theme
+from bioviewer.gui.models.display import Switch
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.widgets import Table, badge
 from bioviewer.gui.wording import clock
@@ -21,6 +22,7 @@ class ObjectModel(QAbstractTableModel):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._detections, self._reviewing = session.detections, session.reviewing
+        self._display = session.display
         self.tracks = np.empty(0, int)
         self._badges = [badge(QColor(colour)) for colour in theme.TRACK_COLOURS]
 
@@ -49,7 +51,9 @@ class ObjectModel(QAbstractTableModel):
         if role == Qt.ItemDataRole.ForegroundRole:
             return None if detected and track not in self._reviewing.rejected else QColor(theme.current().muted)
         if HEADERS[column] == "Status":
-            return self._reviewing.verdict(track) or "detected" * bool(detected)
+            verdict = self._reviewing.verdict(track)
+            is_hidden = verdict == "labelled" and Switch.LABELS not in self._display
+            return verdict if verdict and not is_hidden else "detected" * bool(detected)
         start, end = analysis.video.times[analysis.candidates.frame[analysis.candidates.rows_of(track)][[0, -1]]]
         return (f"#{track}", clock(start), f"{end - start:.1f} s", f"{best:.2f}")[column]
 
@@ -71,7 +75,7 @@ class ObjectList(Table):
         session.detections.analysis_changed.connect(self._model.reload)
         session.detections.analysis_changed.connect(self._follow)
         session.detections.selection_changed.connect(self._follow)
-        for signal in (session.detections.scores_changed, session.labelling.changed):
+        for signal in (session.detections.scores_changed, session.labelling.changed, session.display.changed):
             signal.connect(self.viewport().update)
 
     def _choose(self) -> None:

@@ -39,7 +39,7 @@ class StatusBar(QStatusBar):
         for signal in (session.labelling.changed, session.labelling.saved, session.following.changed):
             signal.connect(self._show_saving)
         session.notice.connect(self._notify)
-        session.busy_changed.connect(lambda: session.busy and self.clearMessage())
+        session.busy_changed.connect(lambda: self.clearMessage() if session.busy else None)
         session.video_changed.connect(self._drop_notice)
         self._show_progress()
 

@@ -44,7 +44,7 @@ class Verdict(QWidget):
         if not track or track > len(self._session.detections.best_scores):
             return ""
         if verdict := self._session.reviewing.verdict(track):
-            return "Rejected. Shift+R takes that back." if verdict == "rejected" else "Labelled."
+            return "Rejected. Shift+R takes that back." if verdict == "rejected" else "It has a label already."
         return f"Suggested: {CATEGORIES[self._suggestion].name.lower()}. Press A to accept." if self._suggestion else ""
 
     def _suggest(self) -> None:
