@@ -113,7 +113,6 @@ def test_one_button_fits_and_saves_a_preset(user, qtbot, file_dialog, tmp_path):
 
 
 def test_saving_among_the_videos_makes_a_folder(user, walk_file, file_dialog):
-    user.press("A", "Shift+J")
     file_dialog(walk_file.parent)
     user.qtbot.waitUntil((save := evaluate(user).save).isEnabled, timeout=60_000)
     user.click(save)
