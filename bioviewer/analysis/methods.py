@@ -30,7 +30,7 @@ class Method(NamedTuple):
 
 
 METHODS = {
-    "default": Method(2, tracking.Tracking, tracking.track, pieces.make_pieces, measures.measure),
+    "default": Method(3, tracking.Tracking, tracking.track, pieces.make_pieces, measures.measure),
     "report": Method(
         1,
         report_tracking.Clusters,

@@ -14,7 +14,7 @@ LEAST_SHARE = 0.3  # of the strongest kind of motion
 
 def suggest_category(scores: Scores, rows: slice) -> Category | None:
     """For one track. Still things are never found, so never suggested; nor is anything without measures."""
-    if 2 * scores.detected[rows].sum() >= len(scores.detected[rows]):
+    if scores.detected[rows].any():
         return Category.BIO_LOCOMOTION
     if not scores.counted[rows].any():
         return None

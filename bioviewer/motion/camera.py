@@ -73,6 +73,10 @@ def texture(picture: np.ndarray) -> np.ndarray:
     return corners / (corners + 1e-4)
 
 
+def is_mostly_bare(textured: np.ndarray) -> bool:
+    return bool(np.count_nonzero(textured < BARE) >= MOSTLY_BARE * textured.size)
+
+
 class CameraFitter:
     """Fits successive flows, remembering where the background was."""
 
@@ -128,10 +132,9 @@ def _trusted(values: np.ndarray, textured: np.ndarray) -> tuple[np.ndarray, np.n
 
     In an arena or against the sky only the animal has texture. The best guess then is that the bare rest is still.
     """
-    is_bare = textured < BARE
-    if is_bare.mean() < MOSTLY_BARE:
+    if not is_mostly_bare(textured):
         return values, textured + 1e-4
-    return np.ascontiguousarray((values.T * ~is_bare).T), np.maximum(textured, BARE_WEIGHT)
+    return np.ascontiguousarray((values.T * (textured >= BARE)).T), np.maximum(textured, BARE_WEIGHT)
 
 
 def background_speed(speed: np.ndarray, textured: np.ndarray) -> float:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from bioviewer.detection.default.scenery import speed_against_scenery
-from bioviewer.motion.camera import background_speed, camera_flow, inverse
+from bioviewer.motion.camera import background_speed, camera_flow, inverse, is_mostly_bare
 from bioviewer.motion.flow import length, pull, reverse
 from bioviewer.motion.shots import Shot
 
@@ -32,10 +32,12 @@ def foreground(shot: Shot) -> list[np.ndarray]:
     for step, velocity in enumerate(_steady_velocities(shot)):
         back = reverse(shot.flows[step - 1]) if step else None
         size = shot.pictures[0].shape[::-1]
+        speed: np.ndarray = cv2.resize(length(velocity), size)
         # Averaging cannot add noise, so any more is an animal's own speed, smeared over bare ground.
-        typical = min(background_speed(cv2.resize(length(velocity), size), shot.textures[step]), scatters[step] + DRIFT)
+        typical = min(background_speed(speed, shot.textures[step]), scatters[step] + DRIFT)
         noise = NOISE_FACTOR * typical + SLOWEST
-        speed: np.ndarray = cv2.resize(speed_against_scenery(velocity, noise), size)
+        if not is_mostly_bare(shot.textures[step]):  # There, what moves along the border is the animal's own flow.
+            speed = cv2.resize(speed_against_scenery(velocity, noise), size)
         gain = _gain_over_camera(shot, step, back)
         speed *= speed
         evidence.append(speed * gain / ((speed + noise**2) * (gain + GREY_NOISE)))
