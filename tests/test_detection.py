@@ -112,7 +112,7 @@ def test_walkers_keep_their_identities_as_they_cross(tmp_path):
 
 def test_a_still_scene_costs_no_flow_and_a_visit_is_not_missed(tmp_path, monkeypatch, walk):
     flows, empty = [], replace(walk, actors=[]).picture(0)
-    monkeypatch.setattr("bioviewer.motion.shots.dense_flow", lambda *pair: flows.append(1) or dense_flow(*pair))
+    monkeypatch.setattr("bioviewer.motion.shots.dense_flow", lambda *pair, solver: flows.append(1) or dense_flow(*pair))
     write_video(
         tmp_path / "visit.mp4", [empty] * 450 + [walk.picture(frame) for frame in range(50)] + [empty] * 100, 25
     )

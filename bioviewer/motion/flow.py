@@ -14,7 +14,7 @@ def flow_solver() -> cv2.DISOpticalFlow:
     return solver
 
 
-def dense_flow(before: np.ndarray, after: np.ndarray, solver: cv2.DISOpticalFlow | None = None) -> np.ndarray:
+def dense_flow(before: np.ndarray, after: np.ndarray, *, solver: cv2.DISOpticalFlow | None = None) -> np.ndarray:
     """Where each pixel of grey `before` went, as (height, width, 2) displacements in pixels."""
     return (solver or flow_solver()).calc(before, after, None)  # type: ignore[call-overload]
 

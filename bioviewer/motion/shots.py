@@ -42,7 +42,7 @@ def split_into_shots(steps: Iterable[Step]) -> Iterator[Shot]:
             shot.cameras.append(np.zeros((6, 2), np.float32))
             shot.scatters.append(0)
         elif shot.pictures:
-            flow = dense_flow(shot.pictures[-1], picture, solver)
+            flow = dense_flow(shot.pictures[-1], picture, solver=solver)
             camera, scatter = fitter.fit(shot.pictures[-1], picture, flow, shot.textures[-1])
             if is_cut(shot.pictures[-1], picture, flow, camera_flow(camera, picture.shape)):
                 yield shot

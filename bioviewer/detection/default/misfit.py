@@ -26,7 +26,7 @@ def misfit(
     Each pixel takes its better end of the look: what passes behind a post is still visible the other way.
     """
     ends = [end for end in (look.first, look.last) if end != look.step]
-    now, *others = trajectories.points_at(np.ix_([look.step, *ends], look.slots)).astype(float)
+    now, *others = trajectories.points_at([look.step, *ends])[:, look.slots].astype(float)
     centre = now.mean(axis=0)
     of_points, of_pixels = (quadratic_terms(*(places - centre).T)[:, :3] for places in (now, pixels))
     moves = of_pixels @ robust_fit(of_points, np.hstack([other - now for other in others]))
