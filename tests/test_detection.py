@@ -78,7 +78,9 @@ def test_walking_on_the_spot_is_not_locomotion(tmp_path):
 
 HARD_CASES = {
     "a bare mouse in a bare arena": Scene([animals.mouse(250 + 150j, 80 + 20j)], bare=(190, 190, 186)),
-    "tall against a bare wall": Scene([actors.walker(200 + 520j, 260, 480)], 2, bare=(130, 130, 130)),
+    "tall against a bare wall": Scene(
+        [actors.walker(200 + 520j, 260, 480)], 2, bare=(130, 130, 130), effects=[nuisances.grain]
+    ),
     "small": Scene([actors.walker(300 + 470j, 35, 60)]),
     "slow and large": Scene([animals.quadruped(420 + 520j, 30, 640)], seconds=4),
     "coming closer": Scene([actors.approaching(480 + 440j)]),
