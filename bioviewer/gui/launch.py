@@ -16,7 +16,7 @@ SWITCH_SECONDS = 0.0005
 def launch(
     video: Path | None, *, demo: bool, fps: float | None, settings: MethodSettings | None, screenshot: Path | None
 ) -> None:
-    if screenshot and not libraries.has_display():
+    if screenshot and sys.platform == "linux":  # where DISPLAY may be stale, as under tmux
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
         os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # it warns of having no screen
     if not libraries.has_display() and "QT_QPA_PLATFORM" not in os.environ:

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -145,3 +147,11 @@ def test_everything_fits_a_small_laptop(user):
 def test_no_key_does_two_things(user):
     keys = [key.toString() for action in user.window.commands.values() for key in action.shortcuts()]
     assert len(keys) == len(set(keys)) > 40
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only X11 has DISPLAY")
+def test_a_screenshot_ignores_a_stale_display(tmp_path, monkeypatch):
+    monkeypatch.setenv("DISPLAY", "stale")
+    monkeypatch.delenv("QT_QPA_PLATFORM")
+    subprocess.run([sys.executable, "-m", "bioviewer", "--screenshot", tmp_path / "window.png"], check=True)
+    assert (tmp_path / "window.png").stat().st_size
