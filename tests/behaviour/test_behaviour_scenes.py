@@ -129,9 +129,10 @@ def test_the_projects_ignored_regions_count_and_its_method_does_not(rendered, tm
 
 def test_overlay_has_anchors_on_the_trunk_and_swings_on_the_legs(rendered):
     analysis = analyse(rendered / "routine.mp4")
-    anchors, swings = pairs_at(analysis, 60)
-    assert len(anchors) == len(swings) > 10
-    assert np.median(swings[:, -1, 1]) > np.median(anchors[:, -1, 1]) + 10
+    # The head swings too, and in a single frame it can outnumber the legs.
+    pairs = [pairs_at(analysis, frame) for frame in range(20, 100, 4)]
+    assert np.median([len(swings) for _, swings in pairs]) > 10
+    assert np.median([np.median(swings[:, -1, 1]) - np.median(anchors[:, -1, 1]) for anchors, swings in pairs]) > 10
     assert not len(pairs_at(analysis, 0).anchors)
 
 
