@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
@@ -172,10 +173,10 @@ class _Exchange:
         self._save_picture(f"{frame:06d}.png", lambda path, *_: write_frame(path, self._session, frame))
 
     def plots(self) -> None:
-        def write(path: Path, *_: object) -> None:
+        def write(path: Path, _: object, cancel: Event) -> None:
             from bioviewer.gui.exchange.plots import write_plots  # matplotlib takes a while to load
 
-            write_plots(path, self._session)
+            write_plots(path, self._session, cancel)
 
         self._save("plots.svg", write)
 

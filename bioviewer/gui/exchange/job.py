@@ -49,7 +49,11 @@ class Job(QDialog):
                 if (step := int(STEPS * share)) != shown:
                     post(self._show, shown := step)
 
-            return work(tell, cancel)
+            try:
+                return work(tell, cancel)
+            except Exception:
+                if not cancel.is_set():  # with the dialog gone, the video that it was reading may have gone too
+                    raise
 
         def finish(result: Any) -> None:
             self.accept()

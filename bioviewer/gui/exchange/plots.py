@@ -1,6 +1,7 @@
 """The curves as a figure: for an SVG file, and beside the picture in an exported video."""
 
 from pathlib import Path
+from threading import Event
 
 import numpy as np
 from matplotlib import rc_context
@@ -8,6 +9,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from bioviewer.errors import Cancelled
 from bioviewer.files import replacing
 from bioviewer.gui import theme
 from bioviewer.gui.curves.panel import OPENING_SECONDS, PLOTTED
@@ -21,10 +23,12 @@ MOST_IN_LEGEND = len(theme.TRACK_COLOURS)
 DPI = 100
 
 
-def write_plots(path: Path, session: Session) -> None:
+def write_plots(path: Path, session: Session, cancel: Event) -> None:
     """The whole video's curves, dark on white, with text that stays text."""
     assert session.video
     figure = draw_curves(session, theme.THEMES["light"], (900, 900), 0, max(float(session.video.times[-1]), 0.01))
+    if cancel.is_set():  # the curves may by now be another video's
+        raise Cancelled("The export was cancelled.")
     with replacing(path) as draft, rc_context({"svg.fonttype": "none"}):
         figure.savefig(draft, format="svg", facecolor="white", metadata={"Date": None})
 
