@@ -51,7 +51,7 @@ def main() -> None:
     if sys.argv[1:2] == ["test"]:
         set_up("[dev]")
         set_up_readers()
-        run(PYTHON, "-m", "pytest", *sys.argv[2:])
+        run(PYTHON, "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal", *sys.argv[2:])
     elif sys.argv[1:]:
         sys.exit(__doc__)
     else:

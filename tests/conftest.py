@@ -1,8 +1,10 @@
 import os
 import shutil
+import signal
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ["COLUMNS"] = "500"  # so that no message is wrapped in mid-phrase
 
 import pytest
 from hypothesis import settings
@@ -15,6 +17,8 @@ from bioviewer.video import open_video
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
+# A shell starts background jobs deaf to Ctrl+C, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

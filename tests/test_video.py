@@ -1,12 +1,14 @@
 import wave
+from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 from footage import encode, number_of, numbered, truncate
 
 from bioviewer import VideoError, open_video
 from bioviewer.video import find_videos
-from bioviewer.video.writing import write_image
+from bioviewer.video.writing import write_image, write_video
 
 KINDS = {
     "b-frames.mp4": ("libx264", {"bf": "3"}),
@@ -138,3 +140,12 @@ def test_folders_are_searched_for_videos_only(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     assert find_videos(tmp_path) == [tmp_path / "a.mp4", tmp_path / "card/B.AVI"]
+
+
+def test_a_written_video_states_its_colours_and_may_have_a_colon_in_its_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("10:30").mkdir()
+    write_video(Path("10:30/red.mp4"), [np.full((720, 1280, 3), (200, 40, 40), np.uint8)] * 2, 25)
+    with av.open(str(tmp_path / "10:30/red.mp4")) as container:
+        frame = next(container.decode(video=0))
+    assert frame.colorspace == 5 and frame.to_ndarray(format="rgb24")[9, 9] == pytest.approx([200, 40, 40], abs=3)

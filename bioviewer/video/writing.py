@@ -11,6 +11,7 @@ import numpy as np
 from bioviewer.files import replacing
 
 TICK = Fraction(1, 90_000)
+BT601, LIMITED_RANGE = 5, 1  # FFmpeg's numbers
 
 
 def write_video(
@@ -23,11 +24,14 @@ def write_video(
     times: np.ndarray | None = None,
 ) -> None:
     """Encode RGB pictures of one even size, evenly spaced unless their `times` are given in seconds."""
-    with replacing(path) as draft, av.open(str(draft), "w") as container:
+    # FFmpeg would read a relative path such as 10:30/clip.mp4 as a URL.
+    with replacing(path) as draft, av.open(str(draft.absolute()), "w") as container:
         # One thread, so that the same pictures give the same bytes on every machine.
         options = {"crf": str(crf), "preset": "veryfast", "g": str(keyframe_gap), "threads": "1"}
         stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
         assert isinstance(stream, av.VideoStream)
+        # Untagged, players would take HD for BT.709 and shift the colours.
+        stream.codec_context.colorspace, stream.codec_context.color_range = BT601, LIMITED_RANGE
         if times is not None:
             stream.codec_context.time_base = TICK
         stamp = -1

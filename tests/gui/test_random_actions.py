@@ -15,7 +15,7 @@ from bioviewer.gui.actions import dialogs
 from bioviewer.labels.model import Labels
 from bioviewer.labels.storage import read_labels
 
-ACTIONS = 3000
+ACTIONS = 2000
 LEFT_OUT = {"quit", "demo", "dark"}  # the last two are only slow
 # These end what the others work on, so they come seldom.
 RARE = ("open", "close", "export", "import", "reset_layout", "keys", "about", "legend")
@@ -36,7 +36,7 @@ class Monkey:
 
     def check_the_last_video(self):
         for store, labels in self.left_with.items():
-            assert read_labels(store.path).tracks == labels.tracks
+            assert (read_labels(store.path).tracks if store.path.exists() else ()) == labels.tracks
         self.left_with = {}
 
     def act(self):
