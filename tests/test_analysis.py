@@ -10,7 +10,7 @@ from footage import encode, truncate
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bioviewer import Cancelled, Settings, analyse, open_video
+from bioviewer import Cancelled, ReportSettings, Settings, analyse, open_video
 from bioviewer.analysis import assembly, chunks, running
 from bioviewer.analysis.methods import METHODS
 from bioviewer.video.writing import write_image, write_video
@@ -138,3 +138,12 @@ def test_sparse_footage_is_never_called_empty(tmp_path, frames, fps, size):
     analysis = analyse(tmp_path / "few.mp4")
     assert "to judge" in analysis.summary(analysis.scores())
     assert not analysis.trails(0).track.any()
+
+
+@pytest.mark.parametrize("settings", [Settings(), ReportSettings()])
+def test_measuring_in_batches_changes_nothing(labelled_folder, monkeypatch, settings):
+    whole = analyse(labelled_folder / "clip0.mp4", settings).candidates
+    monkeypatch.setattr("bioviewer.analysis.stitching.ROWS_AT_ONCE", 10)
+    batched = analyse(labelled_folder / "clip0.mp4", settings).candidates
+    assert whole.track.max() > 1 and (batched.track == whole.track).all() and (batched.box == whole.box).all()
+    assert np.allclose(batched.measures, whole.measures)

@@ -58,7 +58,7 @@ class Assembly:
         job, stitcher = self._jobs[0], self._stitcher
         tracks = [(number, *pair) for number, own in enumerate(stitcher.tracks_of_objects) for pair in own.items()]
         whole = Whole(
-            job.method.measure(stitcher.rows(), job.video, job.settings),
+            Candidates.joined([job.method.measure(rows, job.video, job.settings) for rows in stitcher.rows()]),
             stitcher.frames,
             stitcher.damaged,
             stitcher.cuts(),

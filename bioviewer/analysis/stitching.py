@@ -1,5 +1,7 @@
 """Join the chunks' objects into tracks through the whole video."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from bioviewer.analysis.chunks import Chunk
@@ -7,6 +9,7 @@ from bioviewer.boxes import iou
 from bioviewer.detection.pieces import Pieces, row_type
 
 LEAST_AGREEMENT = 0.25
+ROWS_AT_ONCE = 50_000
 
 
 class Stitcher:
@@ -41,10 +44,15 @@ class Stitcher:
         self.damaged |= bool(damaged)
         self.frames = chunk.stop
 
-    def rows(self) -> np.ndarray:
-        """Sorted by track and then frame."""
-        rows = np.concatenate(self._rows)
-        return rows[np.argsort(rows["track"], kind="stable")]
+    def rows(self) -> Iterator[np.ndarray]:
+        """Sorted by track and then frame, in batches of whole tracks, so that a long video's are never all copied."""
+        tracks = [rows["track"] for rows in self._rows]
+        counts = np.bincount(np.concatenate(tracks), minlength=1)
+        batch_of = (np.cumsum(counts) - counts) // ROWS_AT_ONCE
+        batches = [batch_of[own] for own in tracks]
+        for batch in np.unique(batch_of):
+            rows = np.concatenate([rows[own == batch] for rows, own in zip(self._rows, batches, strict=True)])
+            yield rows[np.argsort(rows["track"], kind="stable")]
 
     def camera_steps(self) -> np.ndarray:
         return np.concatenate(self._camera_steps)

@@ -1,6 +1,7 @@
 """The table of everything that moved."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -44,6 +45,12 @@ class Candidates:
             horizontal.astype(np.float32),
             probability,
         )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Candidates"]) -> "Candidates":
+        """One after another. A field that is one value for all rows stays so."""
+        columns = ([getattr(part, field.name) for part in parts] for field in fields(cls))
+        return cls(*(np.concatenate(values) if np.ndim(values[0]) else values[0] for values in columns))
 
     def ignoring(self, regions: np.ndarray) -> "Candidates":
         """The same, with the (M, 4) boxes in place of any regions ignored so far."""

@@ -23,13 +23,16 @@ class Scores:
     """Whether it lies in an ignored region, which makes its score 0."""
 
 
-def confidence(value: np.ndarray, tau: float | np.ndarray, k: float | np.ndarray) -> np.ndarray:
-    # The logistic function, in a form that cannot overflow.
-    return 0.5 + 0.5 * np.tanh(k / 2 * (value - tau))
+def confidence(
+    value: np.ndarray, tau: float | np.ndarray, k: float | np.ndarray, out: np.ndarray | None = None
+) -> np.ndarray:
+    # The logistic function, in a form that cannot overflow, and with no copies if `out` is given.
+    slope = np.multiply(np.subtract(value, tau, out=out, dtype=float), k / 2, out=out)
+    return np.add(np.multiply(np.tanh(slope, out=out), 0.5, out=out), 0.5, out=out)
 
 
 def score(candidates: Candidates, settings: MethodSettings) -> Scores:
-    confidences = np.array(candidates.measures.T, float, order="C")
+    confidences = np.empty(candidates.measures.T.shape)
     counted = np.empty(confidences.shape, bool)
     product = np.ones(len(candidates))
     # In place, a row at a time: an hour has hundreds of thousands of candidates.
@@ -37,8 +40,8 @@ def score(candidates: Candidates, settings: MethodSettings) -> Scores:
         tau, k, counts[:] = settings.sigmoid(measure)
         if measure is Measure.ASYMMETRY:
             counts &= candidates.horizontal >= getattr(settings, "horizontal_tau", 0)
-        values[:] = confidence(values, tau, k)
-        product *= values if counts.all() else np.where(counts, values, 1)
+        confidence(candidates.measures[:, measure.column], tau, k, out=values)
+        np.multiply(product, values, out=product, where=bool(counts.all()) or counts)
     ignored = np.broadcast_to(candidates.ignored, len(candidates))
     product *= ~candidates.ignored * candidates.probability
     return Scores(confidences.T, counted.T, product, (product >= settings.detection_tau) & ~ignored, ignored)

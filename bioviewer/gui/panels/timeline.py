@@ -1,6 +1,7 @@
 """The whole video at a glance: scores above, labels and keyframes below. Drag to seek."""
 
 import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QLineF, QRectF, Qt
 from PySide6.QtGui import (
     QBrush,
@@ -109,8 +110,7 @@ class Timeline(QWidget):
             (detected, QColor(colours.accent)),
             (~detected, theme.faded(colours.muted, 0.45)),
         ):
-            for x, peak in zip(columns[chosen].tolist(), (peaks[chosen] * height).tolist(), strict=True):
-                painter.fillRect(QRectF(x, top + height - peak, 1, peak), colour)
+            _draw_columns(painter, columns[chosen], top + height, peaks[chosen] * height, colour)
 
     def _draw_spans(self, painter: QPainter) -> None:
         """Lines where shots and the report's windows begin, and a band over the checked frames."""
@@ -120,9 +120,10 @@ class Timeline(QWidget):
             theme.current(),
         )
         for frames, colour in ((analysis.windows, theme.DOUBT), (analysis.cuts, colours.text)) if analysis else ():
-            paint = QColor(colour)
-            for x in np.unique(self.x_of(frames).round().astype(int)).tolist():
-                painter.fillRect(x, SCORES[0], 1, SCORES[1], paint)
+            xs = np.unique(self.x_of(frames).round())
+            # Hundreds of whole lines would hide the scores.
+            length = SCORES[1] if len(xs) < self.width() / 8 else 3
+            _draw_columns(painter, xs, SCORES[0] + length, np.full(len(xs), length), QColor(colour))
         for span in labels.checked if labels else ():
             left, right = self.x_of(np.array(span)).tolist()
             painter.fillRect(
@@ -133,3 +134,9 @@ class Timeline(QWidget):
         labelling = self._session.labelling
         if labelling.labels and Switch.LABELS in self._session.display:
             self._lane.paint(painter, labelling.labels, labelling.selected)
+
+
+def _draw_columns(painter: QPainter, xs: np.ndarray, bottom: float, heights: np.ndarray, colour: QColor) -> None:
+    ys = np.stack([np.full(len(xs), bottom), bottom - heights], axis=1)
+    path = pg.arrayToQPath(np.repeat(xs + 0.5, 2), ys.ravel().astype(float), connect="pairs", finiteCheck=False)
+    painter.strokePath(path, QPen(colour, 1, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap))
