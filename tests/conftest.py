@@ -4,7 +4,7 @@ import signal
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-os.environ["COLUMNS"] = "500"  # so that no message is wrapped in mid-phrase
+os.environ["TERMINAL_WIDTH"] = "500"  # so that no message is wrapped in mid-phrase
 
 import pytest
 from hypothesis import settings

@@ -89,6 +89,7 @@ class MainWindow(QMainWindow):
         session.rate_needed.connect(partial(files.ask_for_rate, session, self))
         for signal in (
             session.video_changed,
+            session.busy_changed,
             session.playback.changed,
             session.display.changed,
             session.detections.scores_changed,

@@ -128,3 +128,12 @@ def test_a_cancelled_film_leaves_no_file_and_the_source_is_never_replaced(user, 
     user.window.commands["export_film"].trigger()
     finish(user)
     assert "will not be replaced" in user.window.banner.message.text() and walk_file.read_bytes() == before
+
+
+def test_a_film_is_given_up_if_another_video_arrives(user, file_dialog, tmp_path, caplog):
+    film, other = file_dialog(tmp_path / "film.mp4"), open_video(encode(tmp_path / "other.mp4"))
+    user.window.commands["export_film"].trigger()
+    user.session.set_video(other)
+    assert not shown(user, Job)
+    user.settle().qtbot.waitUntil(lambda: not list(tmp_path.glob(".*part*")), timeout=20_000)
+    assert not film.exists() and not caplog.records

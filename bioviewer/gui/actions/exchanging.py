@@ -59,7 +59,7 @@ def commands(session: Session, window: QWidget) -> Menu:
         return bool(labelling.labels and not labelling.labels.is_empty)
 
     def is_at_rest() -> bool:
-        return bool(session.video and detections.progress is None)
+        return bool(session.video and not session.busy and detections.progress is None)
 
     def is_analysed() -> bool:
         return bool(is_at_rest() and detections.analysis and detections.analysis.finished)
@@ -216,4 +216,7 @@ class _Exchange:
         return self._run(f"Exporting {path.name}…", work, lambda _: self._session.notice.emit(f"Exported {path}"))
 
     def _run(self, doing: str, work: Work, done: Callable[[Any], object]) -> Job:
-        return Job(self._session, self._window, doing, work, done)
+        job = Job(self._session, self._window, doing, work, done)
+        # Another video can still arrive, if it was asked for just before.
+        self._session.leaving.connect(job.reject)
+        return job
