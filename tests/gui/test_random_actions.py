@@ -10,6 +10,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QColorDialog, QInputDialog, QMessageBox, QWidget
+from shiboken6 import isValid
 
 from bioviewer.gui.actions import dialogs
 from bioviewer.labels.model import Labels
@@ -40,7 +41,7 @@ class Monkey:
         self.left_with = {}
 
     def act(self):
-        others = [w for w in QApplication.topLevelWidgets() if w.isVisible() and w is not self.window]
+        others = [w for w in filter(isValid, QApplication.topLevelWidgets()) if w.isVisible() and w is not self.window]
         if front := QApplication.activePopupWidget() or QApplication.activeModalWidget():
             front.close() if self.random.random() < 0.25 else self.poke(front)
         elif others and self.random.random() < 0.3:
