@@ -70,7 +70,7 @@ def farneback_loop(path):
 
 def decode(path):
     with av.open(str(path)) as container:
-        container.streams.video[0].thread_type = "AUTO"
+        container.streams.video[0].cctx.thread_type = "AUTO"
         for _ in container.decode(video=0):
             pass
 

@@ -25,8 +25,8 @@ def encode(path, codec="libx264", *, count=60, stamps=None, options=None, muxing
     """`stamps` are in 25ths of a second."""
     with av.open(str(path), "w", options=muxing or {}) as container:
         stream = container.add_stream(codec, 25, {"g": "12"} | (options or {}))
-        stream.width, stream.height = 128, 96
-        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        stream.cctx.width, stream.cctx.height = 128, 96
+        stream.cctx.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         if prepare:
             prepare(stream)
         for number, stamp in enumerate(stamps or range(count)):

@@ -149,3 +149,9 @@ def test_a_written_video_states_its_colours_and_may_have_a_colon_in_its_path(tmp
     with av.open(str(tmp_path / "10:30/red.mp4")) as container:
         frame = next(container.decode(video=0))
     assert frame.colorspace == 5 and frame.to_ndarray(format="rgb24")[9, 9] == pytest.approx([200, 40, 40], abs=3)
+
+
+def test_a_title_that_is_not_utf8_does_not_stop_a_video(tmp_path):
+    path = encode(tmp_path / "a.avi", "mjpeg", prepare=lambda stream: stream.metadata.update(title="cafQ"))
+    path.write_bytes(path.read_bytes().replace(b"cafQ", b"caf\xe9"))
+    assert open_video(path).frame_count == 60

@@ -33,14 +33,14 @@ class Container:
             except OSError as cause:
                 raise VideoError(f"{path.name} cannot be read: {cause.strerror}.") from cause
             try:
-                self.av = opened.enter_context(av.open(file, "r", options=options, metadata_errors="replace"))
+                self.av = opened.enter_context(av.open(file, "r", options=options))
             except (av.FFmpegError, OSError) as cause:
                 raise VideoError(f"{path.name} is not a video, or its header is missing or damaged.") from cause
             self.stream = self._picture_stream(path.name)
-            decoder = self.stream.codec_context
+            decoder = self.stream.cctx
             check_size(path.name, decoder.width, decoder.height)
             self._opened = opened.pop_all()
-        self.stream.thread_type = "AUTO"
+        decoder.thread_type = "AUTO"
         decoder.thread_count, decoder.options = threads, dict(BOUNDED)
         self.failed = False
 
@@ -48,10 +48,10 @@ class Container:
         streams = [s for s in self.av.streams.video if not s.disposition & Disposition.attached_pic]
         if not streams and self.av.streams.audio:
             raise VideoError(f"{name} has sound but no pictures.")
-        streams = [s for s in streams if s.codec_context and s.codec_context.name not in TEXT_CODECS]
+        streams = [s for s in streams if s.cctx and s.cctx.name not in TEXT_CODECS]
         if not streams:
             raise VideoError(f"{name} is not a video that FFmpeg can decode.")
-        return max(streams, key=lambda s: s.codec_context.width * s.codec_context.height)
+        return max(streams, key=lambda s: s.cctx.width * s.cctx.height)
 
     def packets(self) -> Iterator[av.Packet]:
         """The stream's packets from the current position, as far as they can be read."""
@@ -72,7 +72,7 @@ class Container:
 
     def _frames(self, packet: av.Packet | None) -> Iterator[tuple[int, av.VideoFrame]]:
         try:
-            frames = self.stream.codec_context.decode(packet)
+            frames = self.stream.cctx.decode(packet)
         except av.FFmpegError:
             self.failed = True
             return

@@ -87,7 +87,7 @@ def _describe(packet: av.Packet) -> tuple[int, int, int, bool, bool, bool]:
 
 def _predict_order(packets: np.ndarray, stream: av.VideoStream, period: float) -> np.ndarray | None:
     is_frame = ~packets["discard"]
-    if stream.codec_context.field_order > PROGRESSIVE:
+    if stream.cctx.field_order > PROGRESSIVE:
         is_field = (packets["duration"] > 0) & (packets["duration"] < 0.75 * period)
         is_frame &= ~(is_field & (np.cumsum(is_field) % 2 == 0))
     ordinals = np.flatnonzero(is_frame)
@@ -95,7 +95,7 @@ def _predict_order(packets: np.ndarray, stream: av.VideoStream, period: float) -
     order = np.argsort(stamps, kind="stable")
     moved = np.abs(order - np.arange(len(order))).max(initial=0)
     # Containers such as AVI stamp packets in file order even when the decoder reorders them.
-    unordered = stream.codec_context.has_b_frames and stream.container.format.name in ("avi", "asf")
+    unordered = stream.cctx.has_b_frames and stream.container.format.name in ("avi", "asf")
     if unordered or moved > LONGEST_REORDERING or NO_TIME in stamps or 0 in np.diff(stamps[order]):
         return None
     return ordinals[order]

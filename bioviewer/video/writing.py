@@ -31,13 +31,13 @@ def write_video(
         stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
         assert isinstance(stream, av.VideoStream)
         # Untagged, players would take HD for BT.709 and shift the colours.
-        stream.codec_context.colorspace, stream.codec_context.color_range = BT601, LIMITED_RANGE
+        stream.cctx.colorspace, stream.cctx.color_range = BT601, LIMITED_RANGE
         if times is not None:
-            stream.codec_context.time_base = TICK
+            stream.cctx.time_base = TICK
         stamp = -1
         for number, picture in enumerate(pictures):
             if number == 0:
-                stream.height, stream.width = picture.shape[:2]
+                stream.cctx.height, stream.cctx.width = picture.shape[:2]
             frame = av.VideoFrame.from_ndarray(picture, "rgb24")
             if times is not None:
                 stamp = max(round(times[number] / TICK), stamp + 1)
