@@ -14,7 +14,8 @@ import numpy as np
 
 from bioviewer import export_labels, import_labels
 from bioviewer.labels.formats import FORMATS
-from bioviewer.labels.model import Keyframe, LabelledVideo, Labels, Track
+from bioviewer.labels.model import LabelledVideo, Labels
+from bioviewer.labels.track import Keyframe, Track
 from bioviewer.vocabulary import Category
 
 KEYFRAMES, GAP, SIZE = 200, 3, (640, 360)

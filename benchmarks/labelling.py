@@ -18,8 +18,9 @@ from window import timed, wait_until
 
 from bioviewer.gui.launch import SWITCH_SECONDS
 from bioviewer.gui.window import MainWindow
-from bioviewer.labels.model import Keyframe, Labels, Track
+from bioviewer.labels.model import Labels
 from bioviewer.labels.storage import LabelStore
+from bioviewer.labels.track import Keyframe, Track
 from bioviewer.scenes import actors
 from bioviewer.scenes.scene import Scene
 from bioviewer.video import open_video

@@ -15,7 +15,7 @@ import numpy as np
 from scenes import rendered_comparisons
 
 from bioviewer import LearnedSettings, Measure, ReportSettings, Settings, analyse, train
-from bioviewer.analysis.batch import in_parallel
+from bioviewer.analysis.parallel.threads import in_parallel
 from bioviewer.detection.scores import confidence, score
 from bioviewer.evaluation import calibration, tables
 from bioviewer.evaluation.comparison import compare

@@ -13,7 +13,7 @@ from pathlib import Path
 import clips as data
 
 from bioviewer import analyse, open_video
-from bioviewer.analysis.batch import in_parallel
+from bioviewer.analysis.parallel.threads import in_parallel
 from bioviewer.video.writing import write_video
 
 ALTERATIONS = {

@@ -16,7 +16,7 @@ from scene_cases import cases
 from scipy.optimize import linear_sum_assignment
 
 from bioviewer import Settings, analyse
-from bioviewer.analysis.batch import in_parallel
+from bioviewer.analysis.parallel.threads import in_parallel
 from bioviewer.evaluation.comparison import compare
 from bioviewer.evaluation.judging import Judgement
 from bioviewer.evaluation.truth import Truth

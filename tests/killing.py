@@ -20,8 +20,8 @@ from PySide6.QtCore import QCoreApplication, QTimer
 
 from bioviewer.gui.models import autosave
 from bioviewer.gui.models.labelling import Labelling
-from bioviewer.labels.model import Keyframe
 from bioviewer.labels.storage import load_labels
+from bioviewer.labels.track import Keyframe
 from bioviewer.video import open_video
 from bioviewer.vocabulary import Category
 

@@ -5,7 +5,8 @@ import numpy as np
 from bioviewer import export_labels
 from bioviewer.labels.formats import FORMATS
 from bioviewer.labels.mask import Mask
-from bioviewer.labels.model import Keyframe, Labels, Origin, Track
+from bioviewer.labels.model import Labels
+from bioviewer.labels.track import Keyframe, Origin, Track
 from bioviewer.vocabulary import CameraMotion, Category
 
 AWKWARD = '=cmd|\' /C <b>é "x"</b> & ]]>;, 鹿'

@@ -9,7 +9,7 @@ import pytest
 from footage import encode
 
 from bioviewer import LabelError
-from bioviewer.analysis.scored import change_events, find_scored, import_events, load_ethogram
+from bioviewer.analysis.behaviours.scored import change_events, find_scored, import_events, load_ethogram
 from bioviewer.cli import main
 from bioviewer.ethogram.exchange import export_events, read_boris
 from bioviewer.ethogram.observations import fit

@@ -12,9 +12,10 @@ from bioviewer.evaluation.truth import Truth
 from bioviewer.labels import edits, splicing
 from bioviewer.labels.arrays import boxes_in
 from bioviewer.labels.mask import Mask
-from bioviewer.labels.model import Keyframe, LabelledVideo, Labels
+from bioviewer.labels.model import LabelledVideo, Labels
 from bioviewer.labels.storage import LabelWriter
 from bioviewer.labels.stretches import Stretch, followed_keyframes
+from bioviewer.labels.track import Keyframe
 from bioviewer.vocabulary import Category
 
 EMPTY = Labels(video=LabelledVideo(name="a", fingerprint="", frames=60, width=200, height=100))

@@ -12,10 +12,11 @@ from hypothesis import strategies as st
 from bioviewer import LabelError, load_labels, open_video
 from bioviewer.boxes import iou
 from bioviewer.labels import edits, keeping
-from bioviewer.labels.model import Keyframe, Labels, Origin, Track
+from bioviewer.labels.model import Labels
 from bioviewer.labels.project import load_project
 from bioviewer.labels.storage import LabelStore, read_labels
 from bioviewer.labels.thinning import few_keyframes
+from bioviewer.labels.track import Keyframe, Origin, Track
 from bioviewer.vocabulary import CameraMotion, Category
 
 VERSION_1 = Path(__file__).parent / "data" / "labels-v1.json"

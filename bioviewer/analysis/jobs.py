@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
 
-from bioviewer.analysis.cache import Cache
+from bioviewer.analysis.cache.records import Cache
 from bioviewer.analysis.chunks import Chunk
 from bioviewer.analysis.methods import METHODS, Method
 from bioviewer.detection.pieces import Pieces

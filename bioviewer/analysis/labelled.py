@@ -6,13 +6,12 @@ from functools import cache, partial
 from pathlib import Path
 from threading import Event
 
-from bioviewer.analysis.batch import Progress, in_parallel, name_videos
-from bioviewer.analysis.cache import Cache
+from bioviewer.analysis.cache.records import Cache
 from bioviewer.analysis.chunks import plan_chunks
 from bioviewer.analysis.jobs import ChunkJob
 from bioviewer.analysis.opening import open_video
+from bioviewer.analysis.parallel.threads import Progress, in_parallel, run_in_order
 from bioviewer.analysis.running import analyse
-from bioviewer.analysis.workers import run_in_order
 from bioviewer.baseline.features import COLUMNS
 from bioviewer.baseline.model import Model
 from bioviewer.baseline.training import LabelledChunk, fit_model
@@ -25,6 +24,7 @@ from bioviewer.labels.project import Split, load_project
 from bioviewer.labels.storage import LabelFinder, load_labels
 from bioviewer.settings import LearnedSettings, MethodSettings, Settings
 from bioviewer.video import Video
+from bioviewer.video.finding import name_videos
 from bioviewer.wording import counted
 
 

@@ -14,14 +14,14 @@ from threading import Event
 from typing import Any
 
 from bioviewer.analysis.assembly import Assembly
-from bioviewer.analysis.cache import Cache, NoCache
+from bioviewer.analysis.cache.records import Cache, NoCache
 from bioviewer.analysis.chunks import plan_chunks
 from bioviewer.analysis.jobs import Answer, ChunkJob
 from bioviewer.analysis.opening import keep_index
-from bioviewer.analysis.processes import POLL_SECONDS, Pool, PoolFailed, ProcessPool
+from bioviewer.analysis.parallel.processes import POLL_SECONDS, Pool, PoolFailed, ProcessPool
+from bioviewer.analysis.parallel.tasks import Source
+from bioviewer.analysis.parallel.threads import Tally
 from bioviewer.analysis.result import Analysis
-from bioviewer.analysis.tasks import Source
-from bioviewer.analysis.workers import Tally
 from bioviewer.errors import BioviewerError, Cancelled
 from bioviewer.labels.project import load_project
 from bioviewer.settings import MethodSettings, Settings

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from bioviewer import video as videos
-from bioviewer.analysis.cache import Cache
+from bioviewer.analysis.cache.records import Cache
 from bioviewer.video import Video
 from bioviewer.video.file import VideoFile
 from bioviewer.video.index import Index, build_index

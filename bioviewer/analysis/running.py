@@ -9,14 +9,14 @@ from threading import Event
 import numpy as np
 
 from bioviewer.analysis.assembly import Assembly
-from bioviewer.analysis.cache import Cache
+from bioviewer.analysis.cache.records import Cache
 from bioviewer.analysis.chunks import plan_chunks, preview_chunk
 from bioviewer.analysis.jobs import Answer, ChunkJob
 from bioviewer.analysis.opening import open_video
-from bioviewer.analysis.processes import CORES, ProcessPool
+from bioviewer.analysis.parallel.processes import CORES, ProcessPool
+from bioviewer.analysis.parallel.tasks import Source
+from bioviewer.analysis.parallel.threads import THREADS, Progress, in_order, run_in_order
 from bioviewer.analysis.result import Analysis
-from bioviewer.analysis.tasks import Source
-from bioviewer.analysis.workers import THREADS, Progress, in_order, run_in_order
 from bioviewer.baseline.model import Model
 from bioviewer.labels.project import load_project
 from bioviewer.settings import LearnedSettings, MethodSettings, Settings

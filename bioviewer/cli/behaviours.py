@@ -25,11 +25,11 @@ def behaviours(
     cache: Annotated[bool, typer.Option(help="Reuse and keep the slow stages' results.")] = True,
 ) -> None:
     """Find the behaviours that recur in a set of videos."""
-    from bioviewer.analysis.batch import name_videos
     from bioviewer.analysis.behaviours.labelled import evaluate_behaviours
     from bioviewer.analysis.behaviours.running import discover_behaviours
     from bioviewer.analysis.behaviours.table import summarise, write_intervals, write_tracks
     from bioviewer.analysis.opening import open_video
+    from bioviewer.video.finding import name_videos
 
     for output in (csv, tracks):
         check_output(output, ".csv", ".txt")

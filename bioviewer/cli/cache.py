@@ -12,7 +12,7 @@ def cache(
     """Show, limit or clear the stored results of analysis."""
     from rich.filesize import decimal
 
-    from bioviewer.analysis.shelf import CacheSettings, Shelf
+    from bioviewer.analysis.cache.shelf import CacheSettings, Shelf
 
     if limit is not None:
         CacheSettings(limit=_bytes(limit)).save()

@@ -41,7 +41,7 @@ def convert(
     from bioviewer.labels.formats import FORMATS, export_labels, import_labels
     from bioviewer.labels.formats.importing import Imported
     from bioviewer.labels.storage import load_labels
-    from bioviewer.video.opening import SUFFIXES
+    from bioviewer.video.finding import SUFFIXES
 
     if (to := to.lower()) not in (*FORMATS, "curves"):
         raise typer.BadParameter(f"There is no format called {to}; choose from {', '.join(FORMATS)} or curves.")
@@ -75,7 +75,8 @@ def _open(path: Path, fps: float | None) -> "Video":
 
 
 def _write_analysis(video: "Video", dest: Path, to: str, preset: Path | None) -> None:
-    from bioviewer.analysis.exports import check_curves_replaceable, detections_entry, write_curves
+    from bioviewer.analysis.exports.curves import check_curves_replaceable, write_curves
+    from bioviewer.analysis.exports.megadetector import detections_entry
     from bioviewer.analysis.running import analyse
     from bioviewer.cli.console import progress_bar
     from bioviewer.labels.formats import check_replaceable, megadetector

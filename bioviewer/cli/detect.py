@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bioviewer.analysis.processes import PATIENCE, ProcessPool
+from bioviewer.analysis.parallel.processes import PATIENCE, ProcessPool
 from bioviewer.cli.common import Fps, MethodName, ModelFile, PresetFile, check_output, choose_settings, complain
 
 if TYPE_CHECKING:
-    from bioviewer.analysis.cluster import ClusterPool
+    from bioviewer.analysis.parallel.cluster import ClusterPool
 
 
 def detect(
@@ -41,7 +41,7 @@ def detect(
         pool: ClusterPool | ProcessPool = _cluster(scheduler, timeout) if scheduler else ProcessPool(workers, timeout)
         stack.push(pool)
 
-        from bioviewer.analysis.table import write_detections
+        from bioviewer.analysis.exports.detections import write_detections
         from bioviewer.cli.detecting import Run
 
         chosen = choose_settings(method, preset, model) if method or preset or model else None
@@ -54,6 +54,6 @@ def detect(
 
 
 def _cluster(address: str, patience: float) -> "ClusterPool":
-    from bioviewer.analysis.cluster import ClusterPool
+    from bioviewer.analysis.parallel.cluster import ClusterPool
 
     return ClusterPool(address, patience, lambda: complain(f"Waiting for a worker to join {address}."))

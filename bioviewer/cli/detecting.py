@@ -6,9 +6,8 @@ from contextlib import ExitStack, closing
 from functools import cache, partial
 from pathlib import Path
 
-from bioviewer.analysis.batch import absolute, name_videos
 from bioviewer.analysis.many import Outcome, analyse_many
-from bioviewer.analysis.processes import Pool
+from bioviewer.analysis.parallel.processes import Pool
 from bioviewer.analysis.result import Analysis
 from bioviewer.baseline.model import Model
 from bioviewer.cli.common import Exit, complain
@@ -17,6 +16,7 @@ from bioviewer.errors import LabelError
 from bioviewer.labels.project import load_project
 from bioviewer.settings import LearnedSettings, MethodSettings, Settings
 from bioviewer.survey.recording import Recorder
+from bioviewer.video.finding import absolute, name_videos
 
 
 class Run:

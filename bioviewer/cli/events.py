@@ -23,7 +23,7 @@ def events(
     fps: Fps = None,
 ) -> None:
     """Show the time budget of scored behaviours, and exchange them with BORIS."""
-    from bioviewer.analysis.scored import find_scored, import_events, load_ethogram
+    from bioviewer.analysis.behaviours.scored import find_scored, import_events, load_ethogram
     from bioviewer.ethogram.budget import time_budget
     from bioviewer.ethogram.exchange import export_events, write_time_budget
 

@@ -9,7 +9,8 @@ import numpy as np
 from bioviewer.behaviour.discovery import Interval
 from bioviewer.ethogram.events import INSTANT, Events, changed, end_of, frames_of, in_order, outside, overlap
 from bioviewer.labels.ethogram import Ethogram
-from bioviewer.labels.model import Event, Origin
+from bioviewer.labels.model import Event
+from bioviewer.labels.track import Origin
 
 SHELF_SECONDS = 10
 LEAST_COVERED = 0.5

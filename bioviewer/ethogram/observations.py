@@ -10,7 +10,8 @@ from typing import NamedTuple
 from bioviewer.errors import LabelError
 from bioviewer.ethogram.events import INSTANT, Events, end_of, in_order, joined
 from bioviewer.labels.ethogram import Ethogram
-from bioviewer.labels.model import Event, Origin
+from bioviewer.labels.model import Event
+from bioviewer.labels.track import Origin
 from bioviewer.video import Video
 from bioviewer.wording import counted
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bioviewer.labels.model import Track
+from bioviewer.labels.track import Track
 from bioviewer.settings import Measure
 from bioviewer.vocabulary import CameraMotion, Category
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from bioviewer.labels.mask import Mask
-from bioviewer.labels.model import Keyframe, Labels, Origin, Track
+from bioviewer.labels.model import Labels
+from bioviewer.labels.track import Keyframe, Origin, Track
 from bioviewer.vocabulary import CameraMotion, Category
 
 

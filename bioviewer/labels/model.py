@@ -13,8 +13,6 @@ from bioviewer.labels.values import MOST_FRAMES, Box, Frame, Side, Value
 from bioviewer.video import Video
 from bioviewer.vocabulary import CameraMotion
 
-__all__ = ["Box", "Event", "Keyframe", "LabelledVideo", "Labels", "Origin", "Rejection", "Track", "Value"]
-
 
 class LabelledVideo(Value):
     name: str

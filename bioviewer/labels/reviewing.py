@@ -3,8 +3,9 @@
 import numpy as np
 
 from bioviewer.boxes import iou
-from bioviewer.labels.model import Keyframe, Labels, Origin, Rejection
+from bioviewer.labels.model import Labels, Rejection
 from bioviewer.labels.thinning import few_keyframes
+from bioviewer.labels.track import Keyframe, Origin
 from bioviewer.runs import split_at_gaps
 
 SAME_IOU = 0.5

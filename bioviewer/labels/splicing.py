@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from bioviewer.labels import edits
-from bioviewer.labels.model import Keyframe, Labels, Origin, Track
+from bioviewer.labels.model import Labels
+from bioviewer.labels.track import Keyframe, Origin, Track
 
 Part = tuple[int, int, Track]
 """First and last frames of a stretch in which the track is present."""

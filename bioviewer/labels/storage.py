@@ -7,7 +7,8 @@ from pathlib import Path
 from bioviewer.errors import LabelError
 from bioviewer.files import data_folder, read_document
 from bioviewer.labels.keeping import Keeper, stamp_of
-from bioviewer.labels.model import Labels, Track
+from bioviewer.labels.model import Labels
+from bioviewer.labels.track import Track
 from bioviewer.labels.values import in_bulk
 from bioviewer.video import Video, fingerprint
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from bioviewer.labels import edits
-from bioviewer.labels.model import Keyframe, Labels, Origin, Track
+from bioviewer.labels.model import Labels
+from bioviewer.labels.track import Keyframe, Origin, Track
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bioviewer.boxes import interpolate, iou
-from bioviewer.labels.model import Keyframe, Origin
+from bioviewer.labels.track import Keyframe, Origin
 from bioviewer.runs import split_at_gaps
 
 FAITHFUL_IOU = 0.85

@@ -6,9 +6,10 @@ import numpy as np
 
 from bioviewer.files import data_folder
 from bioviewer.labels import edits
-from bioviewer.labels.model import Labels, Origin
+from bioviewer.labels.model import Labels
 from bioviewer.labels.storage import LabelStore
 from bioviewer.labels.thinning import few_keyframes
+from bioviewer.labels.track import Origin
 from bioviewer.scenes import actors
 from bioviewer.scenes.scene import Camera, Scene
 from bioviewer.video import Video, open_video

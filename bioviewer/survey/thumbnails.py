@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from bioviewer.analysis.cache import Cache
+from bioviewer.analysis.cache.records import Cache
 from bioviewer.analysis.opening import open_video
 from bioviewer.errors import VideoError
 from bioviewer.survey.briefs import file_facts

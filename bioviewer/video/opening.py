@@ -12,17 +12,6 @@ from bioviewer.video.file import VideoFile
 from bioviewer.video.images import ImageFolder, numbered_images
 from bioviewer.video.index import Index, build_index
 
-# Only for finding videos in folders: a file given by name may be called anything.
-SUFFIXES = {
-    f".{suffix}"
-    for line in (
-        "264 265 3g2 3gp asf avi dav dv flv gif h264 h265 hevc ivf m2t m2ts m2v m4v mjpeg mjpg",
-        "mkv mod mov mp4 mpeg mpg mts mxf nut ogv qt tlv tod ts vob webm wmv y4m",
-    )
-    for suffix in line.split()
-}
-SYSTEM_FOLDERS = {"$RECYCLE.BIN", "System Volume Information", "lost+found"}
-
 
 class RateNeeded(VideoError):
     """A folder of images was opened without a frame rate."""
@@ -61,24 +50,3 @@ def _open_images(folder: Path, fps: float | None) -> Video:
     if not 0 < fps < math.inf:
         raise VideoError(f"The frame rate must be a positive number, not {fps:g}.")
     return ImageFolder.from_images(folder, fingerprint.of_images(images), images, fps)
-
-
-def find_videos(path: Path, *, image_folders: bool = False) -> list[Path]:
-    """The videos in a folder and its subfolders, in name order; else the path itself.
-
-    A subfolder that cannot be read is listed too, so that it fails in plain sight.
-    """
-    if not path.is_dir():
-        return [path]
-    found: list[Path] = []
-    unreadable: list[OSError] = []
-    for name, subfolders, files in os.walk(path, onerror=unreadable.append):
-        folder = Path(name)
-        subfolders[:] = [each for each in subfolders if each[0] != "." and each not in SYSTEM_FOLDERS]
-        found += [folder / file for file in files if file[0] != "." and file[file.rfind(".") :].lower() in SUFFIXES]
-        if image_folders and numbered_images(folder):
-            found.append(folder)
-    found += [Path(error.filename) for error in unreadable]
-    if not found and not numbered_images(path):
-        raise VideoError(f"{path.name} holds no videos or numbered images.")
-    return sorted(found) or [path]

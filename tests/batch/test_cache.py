@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from bioviewer.analysis.cache import Cache
+from bioviewer.analysis.cache.records import Cache
+from bioviewer.analysis.cache.shelf import CacheSettings, Shelf
 from bioviewer.analysis.jobs import Tracked
-from bioviewer.analysis.shelf import CacheSettings, Shelf
 from bioviewer.cli import app
 
 

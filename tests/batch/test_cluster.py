@@ -68,7 +68,7 @@ def test_a_cluster_without_workers_is_waited_for_and_a_lost_scheduler_ends_the_r
 
 def test_an_address_where_nothing_answers_gets_one_sentence(monkeypatch):
     from bioviewer import BioviewerError
-    from bioviewer.analysis import cluster
+    from bioviewer.analysis.parallel import cluster
 
     monkeypatch.setattr(cluster, "CONNECTING_SECONDS", 0.2)
     with socket.socket() as closed, pytest.raises(BioviewerError, match="No Dask scheduler answers"):

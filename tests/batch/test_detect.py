@@ -11,7 +11,7 @@ import pytest
 
 from bioviewer import Cancelled, Settings, analyse, write_detections
 from bioviewer.analysis.many import analyse_many
-from bioviewer.analysis.processes import ProcessPool
+from bioviewer.analysis.parallel.processes import ProcessPool
 from bioviewer.labels.project import IgnoredRegion, ProjectFile, load_project
 
 

@@ -7,7 +7,7 @@ import pytest
 from samples import boxes_of, exported
 
 from bioviewer import Settings, analyse, import_labels, load_labels, open_video
-from bioviewer.analysis.exports import detections_entry
+from bioviewer.analysis.exports.megadetector import detections_entry
 from bioviewer.cli import main
 from bioviewer.cli.convert import NAMES
 from bioviewer.labels.formats import FORMATS

@@ -14,7 +14,8 @@ from samples import AWKWARD, boxes_of, exported
 from bioviewer import LabelError, export_remarks, import_labels, open_video
 from bioviewer.labels.formats import FORMATS, recognise
 from bioviewer.labels.formats.importing import merge
-from bioviewer.labels.model import Keyframe, Labels, Track
+from bioviewer.labels.model import Labels
+from bioviewer.labels.track import Keyframe, Track
 from bioviewer.vocabulary import Category
 
 WITH_KEYFRAMES = ["csv", "cvat", "coco", "viame", "bioviewer"]

@@ -13,6 +13,7 @@ from bioviewer.gui.dialogs.details import Details
 from bioviewer.gui.dialogs.shortcuts import Shortcuts
 from bioviewer.labels import edits
 from bioviewer.labels.storage import LabelWriter
+from bioviewer.labels.track import Keyframe
 from bioviewer.vocabulary import CameraMotion, Category
 
 
@@ -54,7 +55,7 @@ def test_a_correction_moves_its_neighbours(user, walk):
 
 def test_an_edit_made_while_following_keeps_the_followed_boxes_when_undone(user, walk):
     labelling = user.session.labelling
-    labelling.add("draw", Category.BIO_LOCOMOTION, [edits.Keyframe(frame=0, box=walk.box(walk.actors[0], 0))])
+    labelling.add("draw", Category.BIO_LOCOMOTION, [Keyframe(frame=0, box=walk.box(walk.actors[0], 0))])
     user.session.following.corrected(0)
     labelling.edit("camera", edits.set_camera_motion(user.labels, CameraMotion.ZOOM))
     user.settle().press("Ctrl+Z")

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from bioviewer import find_scored, load_ethogram, read_boris
-from bioviewer.analysis.scored import change_events
+from bioviewer.analysis.behaviours.scored import change_events
 from bioviewer.labels.model import Event
 from bioviewer.scenes.routine import GAITS, Routine
 from bioviewer.scenes.scene import Scene

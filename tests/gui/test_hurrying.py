@@ -8,7 +8,8 @@ from bioviewer import load_labels
 from bioviewer.gui.overlays.canvas import Canvas
 from bioviewer.labels import edits
 from bioviewer.labels.mask import Mask
-from bioviewer.labels.model import Event, Keyframe
+from bioviewer.labels.model import Event
+from bioviewer.labels.track import Keyframe
 from bioviewer.vocabulary import Category
 
 

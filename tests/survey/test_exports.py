@@ -8,12 +8,14 @@ import pytest
 from surveys import BROKEN, CAR, LEFT_WALKER, NOTHING, ODD, RIGHT_WALKER, SCENES, ranked, read_rows
 
 import bioviewer
-from bioviewer.analysis.running import analyse, open_video
+from bioviewer.analysis.opening import open_video
+from bioviewer.analysis.running import analyse
 from bioviewer.labels import reviewing
 from bioviewer.labels.formats import import_labels
-from bioviewer.labels.model import Keyframe, Labels, Track
+from bioviewer.labels.model import Labels
 from bioviewer.labels.project import Decision, IgnoredRegion, Project, ProjectFile, load_project
 from bioviewer.labels.storage import LabelStore
+from bioviewer.labels.track import Keyframe, Track
 from bioviewer.scenes import actors
 from bioviewer.scenes.demo import true_labels
 from bioviewer.scenes.scene import Scene

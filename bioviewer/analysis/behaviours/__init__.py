@@ -1,1 +1,1 @@
-"""Discovering behaviours in videos: the cached stage, the run, and its tables. `behaviour/` has the array code."""
+"""Behaviours in a set of videos, discovered or scored. `behaviour/` and `ethogram/` do the reckoning."""

@@ -7,12 +7,11 @@ from threading import Event
 
 import numpy as np
 
-from bioviewer.analysis.batch import in_parallel
 from bioviewer.analysis.behaviours.stage import dense_descriptors, observe
 from bioviewer.analysis.jobs import ChunkJob
+from bioviewer.analysis.parallel.threads import Progress, in_parallel, run_in_order
 from bioviewer.analysis.result import Analysis
 from bioviewer.analysis.running import analyse
-from bioviewer.analysis.workers import Progress, run_in_order
 from bioviewer.behaviour.activity import Activity
 from bioviewer.behaviour.animals import Animal, find_animals, margins
 from bioviewer.behaviour.choices import Descriptor

@@ -5,7 +5,7 @@ from functools import partial
 from bioviewer.gui.actions.command import Command, Menu, Submenu
 from bioviewer.gui.models.session import Session
 from bioviewer.labels import edits
-from bioviewer.labels.model import Keyframe, Origin
+from bioviewer.labels.track import Keyframe, Origin
 from bioviewer.vocabulary import Category
 
 NUDGES = {

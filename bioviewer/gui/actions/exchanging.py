@@ -8,8 +8,9 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from bioviewer.analysis.exports import detections_entry, write_curves
-from bioviewer.analysis.table import write_detections
+from bioviewer.analysis.exports.curves import write_curves
+from bioviewer.analysis.exports.detections import write_detections
+from bioviewer.analysis.exports.megadetector import detections_entry
 from bioviewer.errors import BioviewerError
 from bioviewer.gui.actions import dialogs
 from bioviewer.gui.actions.command import Command, Menu

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 from bioviewer.gui.actions import dialogs, exchanging
 from bioviewer.gui.actions.command import Command, Menu
 from bioviewer.gui.models.session import Session
-from bioviewer.video.opening import SUFFIXES
+from bioviewer.video.finding import SUFFIXES
 
 Keys = QKeySequence.StandardKey
 

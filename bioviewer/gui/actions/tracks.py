@@ -13,8 +13,9 @@ from bioviewer.gui.dialogs.details import Details
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.wording import track_title
 from bioviewer.labels import edits, splicing
-from bioviewer.labels.model import Labels, Track
+from bioviewer.labels.model import Labels
 from bioviewer.labels.stretches import least_sure
+from bioviewer.labels.track import Track
 
 MOST_PARTNERS = 12
 

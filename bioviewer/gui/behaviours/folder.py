@@ -13,7 +13,7 @@ from bioviewer.gui.models.session import Session
 from bioviewer.gui.models.undo import Change
 from bioviewer.labels.ethogram import Ethogram
 from bioviewer.video import Video
-from bioviewer.video.opening import SUFFIXES, find_videos
+from bioviewer.video.finding import SUFFIXES, find_videos
 
 Differences = Mapping[Video, Difference]
 
@@ -47,7 +47,7 @@ class Folder(QObject):
 
     def read(self, then: Callable[[], object]) -> None:
         """Read every label file afresh. `then` is not called if the folder is left meanwhile."""
-        from bioviewer.analysis.scored import each_scored
+        from bioviewer.analysis.behaviours.scored import each_scored
 
         session, root, edits = self._session, self.root, self._edits
         errors: list[BioviewerError] = []
@@ -87,7 +87,7 @@ class Folder(QObject):
         stack.endMacro()
 
     def apply(self, title: str, differences: Differences) -> None:
-        from bioviewer.analysis.scored import change_events
+        from bioviewer.analysis.behaviours.scored import change_events
 
         others = {video: each for video, each in differences.items() if each and not self._is_open(video)}
         for video, difference in others.items():

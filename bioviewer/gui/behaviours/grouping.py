@@ -19,7 +19,7 @@ from bioviewer.gui.behaviours.folder import Differences, Folder
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.models.undo import Change
 from bioviewer.labels.ethogram import Behaviour, Ethogram
-from bioviewer.labels.model import Origin
+from bioviewer.labels.track import Origin
 
 Key = str | int
 """A behaviour's name, or a cluster's number."""

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout,
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.widgets import text
 from bioviewer.labels import edits
-from bioviewer.labels.model import Track
+from bioviewer.labels.track import Track
 from bioviewer.vocabulary import MODES, SPECIES
 
 WORDS = {"species": SPECIES, "mode": MODES}

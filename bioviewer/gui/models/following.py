@@ -12,8 +12,9 @@ from bioviewer.errors import Cancelled
 from bioviewer.following.follower import Follower
 from bioviewer.gui.background import Background, Post
 from bioviewer.gui.models.labelling import Labelling
-from bioviewer.labels.model import Keyframe, Labels, Track
+from bioviewer.labels.model import Labels
 from bioviewer.labels.stretches import Stretch, followed_keyframes
+from bioviewer.labels.track import Keyframe, Track
 from bioviewer.video import Video
 
 REACH_SECONDS = 10

@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from bioviewer.gui.models.project import OpenProject
-from bioviewer.labels.model import Box
 from bioviewer.labels.project import IgnoredRegion
 from bioviewer.labels.project.model import in_pixels, lineage
+from bioviewer.labels.values import Box
 from bioviewer.video import Video
 
 

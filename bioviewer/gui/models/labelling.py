@@ -12,8 +12,9 @@ from bioviewer.errors import LabelError
 from bioviewer.gui.models.autosave import Autosave
 from bioviewer.gui.models.undo import Change
 from bioviewer.labels import edits
-from bioviewer.labels.model import Keyframe, Labels, Track
+from bioviewer.labels.model import Labels
 from bioviewer.labels.storage import LabelStore
+from bioviewer.labels.track import Keyframe, Track
 from bioviewer.labels.values import in_bulk
 from bioviewer.video import Video
 from bioviewer.vocabulary import Category

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from bioviewer.gui.models.labelling import Labelling
 from bioviewer.labels import edits
 from bioviewer.labels.mask import Mask
-from bioviewer.labels.model import Keyframe
+from bioviewer.labels.track import Keyframe
 
 
 class MaskTool(StrEnum):

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QSettings, Signal
 
-from bioviewer.analysis.running import open_video
+from bioviewer.analysis.opening import open_video
 from bioviewer.files import data_folder
 from bioviewer.gui.background import Background
 from bioviewer.gui.models.detections import Detections
@@ -20,7 +20,7 @@ from bioviewer.gui.models.playback import Playback
 from bioviewer.gui.models.project import OpenProject
 from bioviewer.gui.models.reviewing import Reviewing
 from bioviewer.gui.survey.surveying import Surveying
-from bioviewer.labels.model import Track
+from bioviewer.labels.track import Track
 from bioviewer.scenes.demo import demo_path, demo_video
 from bioviewer.video import Video
 from bioviewer.video.opening import RateNeeded

@@ -11,7 +11,8 @@ from bioviewer.gui.models.session import Session
 from bioviewer.gui.overlays.canvas import Canvas
 from bioviewer.gui.overlays.masks import paint_mask
 from bioviewer.gui.wording import CATEGORIES
-from bioviewer.labels.model import Box, Keyframe, Track
+from bioviewer.labels.track import Keyframe, Track
+from bioviewer.labels.values import Box
 
 # Where on a box each handle sits, as shares of its width and height.
 HANDLES = [(x, y) for x in (0, 0.5, 1) for y in (0, 0.5, 1) if (x, y) != (0.5, 0.5)]

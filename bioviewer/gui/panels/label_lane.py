@@ -8,8 +8,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from bioviewer.gui import theme
-from bioviewer.labels.model import Labels, Track
+from bioviewer.labels.model import Labels
 from bioviewer.labels.stretches import least_sure
+from bioviewer.labels.track import Track
 from bioviewer.runs import split_at_gaps
 from bioviewer.vocabulary import Category
 

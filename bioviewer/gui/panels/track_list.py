@@ -10,7 +10,7 @@ from bioviewer.gui import theme
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.widgets import badge, plain_tip
 from bioviewer.gui.wording import CATEGORIES, track_title
-from bioviewer.labels.model import Track
+from bioviewer.labels.track import Track
 
 Index = QModelIndex | QPersistentModelIndex
 

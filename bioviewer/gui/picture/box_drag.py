@@ -9,7 +9,8 @@ from bioviewer.gui.models.display import Switch
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.overlays.labels import HANDLE_SIZE, HANDLES, handle_point
 from bioviewer.labels import edits
-from bioviewer.labels.model import Box, Keyframe
+from bioviewer.labels.track import Keyframe
+from bioviewer.labels.values import Box
 
 INSIDE = (0.5, 0.5)
 SMALLEST = 1.0  # pixels

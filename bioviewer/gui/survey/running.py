@@ -12,7 +12,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from bioviewer.analysis.many import analyse_many
-from bioviewer.analysis.processes import ProcessPool
+from bioviewer.analysis.parallel.processes import ProcessPool
 from bioviewer.gui.background import Background, Post
 from bioviewer.labels.project import Result
 from bioviewer.settings import MethodSettings

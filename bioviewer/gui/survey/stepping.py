@@ -16,7 +16,7 @@ from bioviewer.labels.project import Decision, Review
 from bioviewer.labels.project.model import updated
 from bioviewer.survey.ranking import State, settings_in
 from bioviewer.survey.reviewing import Order, Shelf, decided, queue
-from bioviewer.video.opening import SUFFIXES
+from bioviewer.video.finding import SUFFIXES
 
 if TYPE_CHECKING:
     from bioviewer.gui.models.session import Session

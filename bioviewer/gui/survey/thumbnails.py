@@ -8,7 +8,7 @@ from threading import Event
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
-from bioviewer.analysis.processes import Worker
+from bioviewer.analysis.parallel.processes import Worker
 from bioviewer.errors import Cancelled
 from bioviewer.gui.background import Background, Post
 from bioviewer.survey.thumbnails import Moment, thumbnail

@@ -8,7 +8,7 @@ from xml.sax.saxutils import escape
 from bioviewer.files import replacing
 from bioviewer.labels.formats.export import Export, details_of, rows_of
 from bioviewer.labels.formats.reading import DETAILS
-from bioviewer.labels.model import Keyframe, Track
+from bioviewer.labels.track import Keyframe, Track
 from bioviewer.vocabulary import Category
 
 ID = "bioviewer_id"  # CVAT renumbers tracks

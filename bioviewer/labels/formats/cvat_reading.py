@@ -14,7 +14,8 @@ from bioviewer.labels.formats.importing import UNKNOWN_SIZE
 from bioviewer.labels.formats.reading import Reading
 from bioviewer.labels.formats.sheets import read_text
 from bioviewer.labels.mask import Mask
-from bioviewer.labels.model import Box, Origin
+from bioviewer.labels.track import Origin
+from bioviewer.labels.values import Box
 
 SHAPES = ("box", "polygon", "mask")
 

@@ -15,7 +15,7 @@ from bioviewer.labels.formats.losses import about_frames, tally
 from bioviewer.labels.formats.pixels import VOID
 from bioviewer.labels.formats.reading import Reading
 from bioviewer.labels.mask import Mask
-from bioviewer.labels.model import Keyframe
+from bioviewer.labels.track import Keyframe
 
 # PASCAL VOC's: an index's bits are dealt out to red, green and blue in turn, from their top bit down.
 PALETTE = [sum((n >> 3 * bit + part & 1) << 7 - bit for bit in range(3)) for n in range(256) for part in range(3)]

@@ -16,7 +16,9 @@ import numpy as np
 from bioviewer.errors import Cancelled
 from bioviewer.labels.formats.importing import UNKNOWN_SIZE
 from bioviewer.labels.formats.reading import DETAILS
-from bioviewer.labels.model import Box, Keyframe, Labels, Origin, Track
+from bioviewer.labels.model import Labels
+from bioviewer.labels.track import Keyframe, Origin, Track
+from bioviewer.labels.values import Box
 from bioviewer.video import Video
 from bioviewer.video.writing import write_image
 from bioviewer.vocabulary import Category

@@ -13,7 +13,8 @@ from bioviewer.errors import LabelError
 from bioviewer.labels.formats import limits
 from bioviewer.labels.formats.reading import DETAILS, Reading
 from bioviewer.labels.formats.sightings import Sighting, keyframes_of
-from bioviewer.labels.model import LabelledVideo, Labels, Track
+from bioviewer.labels.model import LabelledVideo, Labels
+from bioviewer.labels.track import Track
 from bioviewer.labels.values import MOST_FRAMES, in_bulk
 from bioviewer.runs import split_at_gaps
 from bioviewer.vocabulary import SPECIES, Category

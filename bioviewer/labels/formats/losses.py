@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from enum import Flag, auto
 
 from bioviewer.labels.formats.export import Export
-from bioviewer.labels.model import Keyframe, Labels, Origin
+from bioviewer.labels.model import Labels
+from bioviewer.labels.track import Keyframe, Origin
 
 
 class Part(Flag):

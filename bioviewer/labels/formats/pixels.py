@@ -11,8 +11,7 @@ from bioviewer.errors import LabelError
 from bioviewer.labels.formats.limits import check_size
 from bioviewer.labels.formats.reading import Reading
 from bioviewer.labels.mask import Mask
-from bioviewer.labels.model import Box
-from bioviewer.labels.values import MOST_PIXELS
+from bioviewer.labels.values import MOST_PIXELS, Box
 
 VOID = 255
 

@@ -12,8 +12,9 @@ from bioviewer.labels.formats import limits
 from bioviewer.labels.formats.sheets import YES
 from bioviewer.labels.formats.sightings import Sighting, is_sound
 from bioviewer.labels.mask import Mask
-from bioviewer.labels.model import Box, Labels, Origin
-from bioviewer.labels.values import MOST_FRAMES
+from bioviewer.labels.model import Labels
+from bioviewer.labels.track import Origin
+from bioviewer.labels.values import MOST_FRAMES, Box
 from bioviewer.video import Video
 from bioviewer.video.images import ImageFolder
 from bioviewer.vocabulary import CameraMotion

@@ -7,7 +7,8 @@ import numpy as np
 
 from bioviewer.boxes import interpolate
 from bioviewer.labels.mask import Mask
-from bioviewer.labels.model import Box, Keyframe, Origin
+from bioviewer.labels.track import Keyframe, Origin
+from bioviewer.labels.values import Box
 
 # Files round to hundredths of a pixel; one that itself calls a box interpolated is given more room.
 ROUNDING, STATED_ROUNDING = 0.0101, 0.025

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from bioviewer.analysis.exports.detections import write_detections
 from bioviewer.analysis.result import Analysis
-from bioviewer.analysis.table import write_detections
 from bioviewer.files import spreadsheet_text, write_csv
 from bioviewer.labels.formats.folders import replacing_folder
 from bioviewer.labels.project import Result

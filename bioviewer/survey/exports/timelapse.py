@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bioviewer.analysis.exports import LEAST_SCORE
+from bioviewer.analysis.exports.megadetector import LEAST_SCORE
 from bioviewer.labels.formats import check_replaceable, megadetector
 from bioviewer.labels.project import Decision
 from bioviewer.survey.exports.request import Request

@@ -44,5 +44,5 @@ def spoil():
     METHODS["default"], index._describe = method._replace(track=track), slowly
 
 
-if "bioviewer.analysis.serving" in sys.orig_argv:
+if "bioviewer.analysis.parallel.serving" in sys.orig_argv:
     spoil()

@@ -1,4 +1,4 @@
-"""Results of the slow stages on disk. Everything here can be deleted at any time."""
+"""Storing and loading the cache's records."""
 
 import hashlib
 import io
@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from bioviewer.analysis.shelf import Shelf
+from bioviewer.analysis.cache.shelf import Shelf
 from bioviewer.files import replacing
 
 Record = TypeVar("Record")

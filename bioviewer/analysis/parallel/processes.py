@@ -66,7 +66,7 @@ class Worker:
             flags = getattr(subprocess, "CREATE_NO_WINDOW", 0)
             flags |= getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0) * self._nice
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "bioviewer.analysis.serving"],
+                [sys.executable, "-P", "-m", "bioviewer.analysis.parallel.serving"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},

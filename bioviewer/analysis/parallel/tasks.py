@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from pathlib import Path
 
-from bioviewer.analysis.cache import Cache, NoCache
+from bioviewer.analysis.cache.records import Cache, NoCache
 from bioviewer.analysis.chunks import Chunk
 from bioviewer.analysis.jobs import Answer, ChunkJob
 from bioviewer.analysis.opening import open_video

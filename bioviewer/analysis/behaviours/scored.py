@@ -14,7 +14,7 @@ from bioviewer.labels.ethogram import Ethogram
 from bioviewer.labels.project import ProjectFile, load_project
 from bioviewer.labels.storage import LabelStore, load_labels
 from bioviewer.video import Video
-from bioviewer.video.opening import find_videos
+from bioviewer.video.finding import find_videos
 
 Paths = Path | str | Iterable[Path | str]
 

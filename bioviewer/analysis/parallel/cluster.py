@@ -11,7 +11,7 @@ from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from typing import Any, Self
 
-from bioviewer.analysis.processes import PATIENCE, PoolFailed, Result, Watch, Worker
+from bioviewer.analysis.parallel.processes import PATIENCE, PoolFailed, Result, Watch, Worker
 from bioviewer.errors import BioviewerError, VideoError
 
 CONNECTING_SECONDS = 15

@@ -10,8 +10,8 @@ import time
 from queue import SimpleQueue
 from threading import Event, Lock, Thread
 
-import bioviewer.analysis.tasks  # noqa: F401 - loaded while the parent is still busy with its own start
-from bioviewer.analysis.processes import PATIENCE, Message
+import bioviewer.analysis.parallel.tasks  # noqa: F401 - loaded while the parent is busy with its own start
+from bioviewer.analysis.parallel.processes import PATIENCE, Message
 from bioviewer.errors import BioviewerError
 from bioviewer.video.pulse import pulse
 

@@ -9,7 +9,7 @@ from threading import Event, Lock
 from typing import TypeVar
 
 from bioviewer.analysis.jobs import ChunkJob
-from bioviewer.analysis.processes import CORES, POLL_SECONDS
+from bioviewer.analysis.parallel.processes import CORES, POLL_SECONDS
 from bioviewer.errors import Cancelled
 
 Progress = Callable[[float], None]
@@ -18,6 +18,7 @@ Result = TypeVar("Result")
 
 # Tracking holds Python's lock for about 30% of its time, so more threads would only wait. Processes go further.
 THREADS = min(CORES, 4)
+PROGRESS_STEPS = 1000
 
 _pool = ThreadPoolExecutor(THREADS, "analysis")
 
@@ -88,3 +89,11 @@ def run_in_order(
         return stage(job, lambda frame: advance(job.chunk.share_at(frame)))
 
     return in_order(jobs, work, [job.chunk.length for job in jobs], _pool, on_progress, cancel)
+
+
+def in_parallel(
+    items: Sequence[Item], work: Callable[[Item, Progress], Result], on_progress: Progress | None
+) -> Iterator[Result]:
+    """`in_order` for whole videos, keeping every thread busy however short they are."""
+    with ThreadPoolExecutor(THREADS + 1, "video") as pool:
+        yield from in_order(items, work, [PROGRESS_STEPS] * len(items), pool, on_progress, Event())

@@ -1,0 +1,1 @@
+"""Results of the slow stages on disk. Everything here can be deleted at any time."""

@@ -1,0 +1,1 @@
+"""An analysis for other tools, a file for each format."""

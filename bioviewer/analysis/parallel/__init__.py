@@ -1,0 +1,1 @@
+"""Where work runs: on threads, in worker processes, or on a Dask cluster."""
