@@ -37,17 +37,20 @@ def measure(window: MainWindow, count: int) -> dict[str, float]:
     scoring.edit("fill", events)
     QApplication.processEvents()
 
+    def press() -> None:
+        scoring.score(scoring.behaviour)
+        QApplication.processEvents()
+
     def interval(first: int, stop: int) -> Interval:
         return Interval(video, 1, first, stop - 1, np.ones((stop - first, 4)), 1, None, None)
 
     edges = np.linspace(0, video.frame_count, count + 1).astype(int).tolist()
     intervals, tracks = list(map(interval, edges, edges[1:])), [interval(0, video.frame_count)]
     namer, project = Namer((), tracks), Path(SCRATCH.name) / "hour.boris"
+    presses = [milliseconds(press) for _ in range(10)]
     return {
-        "score a key, and repaint": milliseconds(
-            lambda: (scoring.score(scoring.behaviour), QApplication.processEvents())
-        ),
-        "stop it, and repaint": milliseconds(lambda: (scoring.stop_all(), QApplication.processEvents())),
+        "score a key, and repaint": float(np.median(presses[::2])),
+        "stop it, and repaint": float(np.median(presses[1::2])),
         "name every sixth interval": milliseconds(
             lambda: [namer.rename(i, "a", scoring.ethogram) for i in intervals[::6]]
         ),

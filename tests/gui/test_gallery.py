@@ -206,7 +206,7 @@ def test_more_like_a_drawn_interval_is_found_and_clusters_are_judged_by_own_scor
     assert "lengths/s" in me.suite.panel.details.figures.text()
 
     me.user.open(herd / "hop0.mp4").qtbot.waitUntil(me.user.window.isActiveWindow)
-    me.user.click(me.suite.lanes, me.suite.lanes.lanes.bars[0].rect.center().toPoint())
+    me.user.click(me.suite.lanes, me.suite.lanes.lanes.bar_of(me.suite.scoring.events[0]).rect.center().toPoint())
     me.user.press("Ctrl+T")
     me.user.qtbot.waitUntil(lambda: me.browser.title.text() == "Like hop")
     hops = Counter(map(me.gait_of, me.browser.tiles.members))["hop"]

@@ -9,9 +9,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
 from bioviewer import find_scored, load_ethogram
-from bioviewer.ethogram.events import frames_of
+from bioviewer.ethogram.events import frames_of, in_order
 from bioviewer.gui.models.display import Switch
 from bioviewer.labels.ethogram import Behaviour, Ethogram, ModifierSet, Subject
+from bioviewer.labels.model import Event
 
 SIDES = ModifierSet(name="side", values=("left", "right"))
 ETHOGRAM = Ethogram(
@@ -225,3 +226,18 @@ def test_random_scoring_keeps_rivals_apart_and_undoes_to_nothing(scorer):
         assert a.subject != b.subject or min(a.stop, b.stop) - max(a.start, b.start) < 0.002
     scorer.session.labelling.undo_stack.setIndex(0)
     assert not scorer.labels.events
+
+
+def test_thousands_of_events_show_where_they_are_and_overlapping_ones_share_their_lane(scorer):
+    crowd = [Event(behaviour="walk", start=n / 1000, stop=(n + 0.9) / 1000) for n in range(1000, 2000, 4)]
+    calls = [Event(behaviour="call", start=n / 1000) for n in range(1000, 2000, 4)]
+    pair = [Event(behaviour="run", start=1, stop=3), Event(behaviour="run", start=2, stop=3.5, subject="<b>cub</b>")]
+    suite = scorer.window.behaviours
+    suite.scoring.edit("fill", in_order((*crowd, *calls, *pair)))
+    picture = scorer.settle() and suite.lanes.grab().toImage()
+    for name in ("walk", "call"):
+        colours = [picture.pixelColor(on_lane(scorer, name, frame)).name() for frame in (37, 75)]
+        assert colours[0] == ETHOGRAM.behaviour(name).colour != colours[1]
+    for event, down in zip(pair, (-4, 4), strict=True):
+        scorer.click(suite.lanes, on_lane(scorer, "run", 62) + QPoint(0, down))
+        assert suite.scoring.selected == event

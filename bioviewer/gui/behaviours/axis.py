@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from bioviewer.gui.panels.timeline import MARGIN
 from bioviewer.video import Video
 
@@ -29,7 +31,10 @@ class Axis:
         return max(self.width - 2 * MARGIN, 1)
 
     def x_at(self, time: float) -> float:
-        return MARGIN + (min(time, self.whole) - self.start) / self.seconds * self.pixels
+        return float(self.xs_at(np.array(time)))
+
+    def xs_at(self, times: np.ndarray) -> np.ndarray:
+        return MARGIN + (np.minimum(times, self.whole) - self.start) / self.seconds * self.pixels
 
     def time_at(self, x: float) -> float:
         return self.start + (x - MARGIN) / self.pixels * self.seconds

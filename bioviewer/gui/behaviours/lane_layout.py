@@ -1,15 +1,15 @@
 """Where the lanes and their bars lie, and how they look."""
 
 from collections import defaultdict
-from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
 from PySide6.QtWidgets import QWidget
 
-from bioviewer.ethogram.events import INSTANT, end_of, in_order, overlap
 from bioviewer.gui import theme
 from bioviewer.gui.behaviours.axis import Axis
+from bioviewer.gui.behaviours.bars import POINT_WIDTH, Bar, joined, place
 from bioviewer.gui.behaviours.scoring import Scoring
 from bioviewer.gui.behaviours.wording import title_of
 from bioviewer.gui.panels.timeline import MARGIN
@@ -20,16 +20,14 @@ TALLEST, LOWEST, LEAST_FOR_TEXT = 17, 7, 11  # of a lane, in pixels
 ROOM = 104
 RULER = 3  # above the lanes: which part of the timeline they show
 MOST_EMPTY = 8  # with more behaviours than this, the unused ones get no lane
-
-
-class Bar(NamedTuple):
-    event: Event
-    rect: QRectF
+SLIVER = 4  # pixels: a narrower bar has no room for corners or words
 
 
 def _shown(scoring: Scoring) -> list[Behaviour]:
-    behaviours, used = scoring.ethogram.behaviours, {event.behaviour for event in scoring.events}
-    return [b for b in behaviours if len(behaviours) <= MOST_EMPTY or b.name in used or b is scoring.behaviour]
+    if len(behaviours := scoring.ethogram.behaviours) <= MOST_EMPTY:
+        return list(behaviours)
+    used = {event.behaviour for event in scoring.events}
+    return [b for b in behaviours if b.name in used or b is scoring.behaviour]
 
 
 def _lane_height(count: int) -> int:
@@ -43,10 +41,9 @@ class LaneLayout:
         self._rows = {behaviour.name: row for row, behaviour in enumerate(self._behaviours)}
         self._pitch = _lane_height(len(self._behaviours))
         by_lane = defaultdict(list)
-        for event in in_order(scoring.events):
-            if overlap(event, axis.start, axis.start + axis.seconds) >= -INSTANT or axis.zoom == 1:
-                by_lane[event.behaviour].append(event)
-        self.bars = [bar for events in by_lane.values() for bar in self._stacked(events)]
+        for event in scoring.events:
+            by_lane[event.behaviour].append(event)
+        self._placed = {name: place(by_lane[name], self.lane_of(name), axis) for name in self._rows}
 
     @staticmethod
     def height_for(scoring: Scoring) -> int:
@@ -60,11 +57,17 @@ class LaneLayout:
         top = RULER + self._rows.get(behaviour, -2) * self._pitch
         return QRectF(MARGIN, top, self.axis.pixels, self._pitch - 1)
 
-    def bar_of(self, event: Event, level: int = 0, levels: int = 1) -> Bar:
-        left, right = self.axis.x_at(event.start), self.axis.x_at(end_of(event))
-        lane = self.lane_of(event.behaviour)
-        left, width = (left - 4, 8) if event.stop is None else (left, max(right - left, 2))
-        return Bar(event, QRectF(left, lane.top() + level * lane.height() / levels, width, lane.height() / levels))
+    def bar_of(self, event: Event) -> Bar:
+        """As if it had its lane to itself."""
+        return Bar(event, QRectF(*place([event], self.lane_of(event.behaviour), self.axis).rects[0]))
+
+    def bars_at(self, point: QPointF, reach: float) -> list[Bar]:
+        """Those under the point, or within `reach` of it sideways."""
+        if not (behaviour := self.behaviour_at(point.y())):
+            return []
+        placed = self._placed[behaviour.name]
+        (left, top, width, height), x, y = placed.rects.T, point.x(), point.y()
+        return placed.bars((left - reach <= x) & (x <= left + width + reach) & (top <= y) & (y <= top + height))
 
     def backdrop(self, widget: QWidget) -> QPixmap:
         scoring, colours = self._scoring, theme.current()
@@ -80,12 +83,15 @@ class LaneLayout:
                 painter.fillRect(lane, QColor(colours.raised if behaviour is scoring.behaviour else colours.panel))
                 painter.setPen(QColor(colours.muted))
                 key = f"{behaviour.key}   " if scoring.with_keys and behaviour.key else ""
-                lefts = (bar.rect.left() for bar in self.bars if bar.event.behaviour == behaviour.name)
-                lane.setRight(min(lefts, default=lane.right()))
+                lefts, _, widths, _ = self._placed[behaviour.name].rects.T
+                lane.setRight(lefts[lefts + widths > lane.left()].min(initial=lane.right()))
                 _write(painter, lane, key + behaviour.name)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for bar in sorted(self.bars, key=lambda bar: bar.event == scoring.selected):
-                self.draw(painter, bar, bar.event == scoring.selected)
+            for behaviour in self._behaviours:
+                self._draw_lane(painter, behaviour)
+            if (chosen := scoring.selected) and (placed := self._placed.get(chosen.behaviour)):
+                for bar in placed.bars(np.array([e.start == chosen.start and e == chosen for e in placed.events])):
+                    self.draw(painter, bar, True)
         return pixmap
 
     def draw(self, painter: QPainter, bar: Bar, stands_out: bool) -> None:
@@ -106,20 +112,20 @@ class LaneLayout:
         painter.setPen(QColor(theme.current().text) if is_anothers else theme.ink_on(colour))
         _write(painter, rect, title_of(event))
 
-    def _stacked(self, events: list[Event]) -> list[Bar]:
-        """Events that overlap, such as two subjects', share their lane's height."""
-        bars: list[Bar] = []
-        group: list[tuple[Event, int]] = []
-        ends: list[float] = []
-        for event in (*events, None):
-            if not event or event.start > max(ends, default=0) - INSTANT:
-                bars += [self.bar_of(each, level, len(ends)) for each, level in group]
-                group, ends = [], []
-            if event:
-                level = next((n for n, end in enumerate(ends) if event.start > end - INSTANT), len(ends))
-                ends[level : level + 1] = [max(end_of(event), event.start + 2 * INSTANT)]
-                group.append((event, level))
-        return bars
+    def _draw_lane(self, painter: QPainter, behaviour: Behaviour) -> None:
+        placed, lane, subject = self._placed[behaviour.name], self.lane_of(behaviour.name), self._scoring.subject
+        left, _, width, _ = placed.rects.T
+        in_view, is_sliver = (left < lane.right()) & (left + width > lane.left()), width < SLIVER
+        is_own = np.array([event.subject == subject for event in placed.events], bool) if subject else in_view
+        painter.setPen(Qt.PenStyle.NoPen)
+        for whose, opacity in ((~is_own, 0.5), (is_own, 1)):
+            painter.setBrush(theme.faded(behaviour.colour, opacity))
+            painter.drawRects(joined(placed.rects[in_view & is_sliver & whose], lane))
+        # Of a crowd of point events, one in each half of a diamond's width shows as much as all.
+        is_point, places = width == POINT_WIDTH, placed.rects[:, :2] // (POINT_WIDTH / 2, 1)
+        is_hidden = is_point & np.roll(is_point, 1) & (np.diff(places, axis=0, prepend=np.nan) == 0).all(axis=1)
+        for bar in placed.bars(in_view & ~is_sliver & ~is_hidden):
+            self.draw(painter, bar, False)
 
 
 def _write(painter: QPainter, rect: QRectF, words: str) -> None:

@@ -21,7 +21,8 @@ from PySide6.QtWidgets import QApplication, QMenu, QToolTip, QWidget
 from bioviewer.ethogram.events import changed, frames_of, time_after
 from bioviewer.gui import theme
 from bioviewer.gui.behaviours.axis import Axis
-from bioviewer.gui.behaviours.lane_layout import Bar, LaneLayout
+from bioviewer.gui.behaviours.bars import Bar
+from bioviewer.gui.behaviours.lane_layout import LaneLayout
 from bioviewer.gui.behaviours.scoring import Scoring, successor
 from bioviewer.gui.behaviours.wording import describe
 from bioviewer.gui.models.session import Session
@@ -174,7 +175,7 @@ class Lanes(QWidget):
         self.update()
 
     def _grab(self, position: QPointF) -> Drag:
-        near = [bar for bar in self.lanes.bars if bar.rect.adjusted(-GRIP, 0, GRIP, 0).contains(position)]
+        near = self.lanes.bars_at(position, GRIP)
         # Where two bars meet, the selected one is meant; else the one under the mouse.
         bar = max(near, key=lambda b: (b.event == self._scoring.selected, b.rect.contains(position)), default=None)
         if not bar or bar.event.stop is None:
