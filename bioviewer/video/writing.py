@@ -1,5 +1,6 @@
 """Write RGB pictures as images and as H.264 video."""
 
+import math
 from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
@@ -22,10 +23,11 @@ def write_video(
     crf: int = 18,
     keyframe_gap: int = 50,
     times: np.ndarray | None = None,
+    sound: Iterable[av.AudioFrame] = (),
 ) -> None:
     """Encode RGB pictures of one even size, evenly spaced unless their `times` are given in seconds."""
-    # FFmpeg would read a relative path such as 10:30/clip.mp4 as a URL.
-    with replacing(path) as draft, av.open(str(draft.absolute()), "w") as container:
+    sounds = iter(sound)
+    with replacing(path) as draft, av.open(draft, "w") as container:
         # One thread, so that the same pictures give the same bytes on every machine.
         options = {"crf": str(crf), "preset": "veryfast", "g": str(keyframe_gap), "threads": "1"}
         stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
@@ -34,6 +36,15 @@ def write_video(
         stream.cctx.colorspace, stream.cctx.color_range = BT601, LIMITED_RANGE
         if times is not None:
             stream.cctx.time_base = TICK
+        due = next(sounds, None)
+        audio = due and container.add_stream("aac", due.rate, layout=due.layout)
+
+        def add_sound(until: float) -> None:
+            nonlocal due
+            while audio and due and (due.time or 0) <= until:
+                container.mux(audio.encode(due))
+                due = next(sounds, None)
+
         stamp = -1
         for number, picture in enumerate(pictures):
             if number == 0:
@@ -43,7 +54,9 @@ def write_video(
                 stamp = max(round(times[number] / TICK), stamp + 1)
                 frame.pts, frame.time_base = stamp, TICK
             container.mux(stream.encode(frame))
-        container.mux(stream.encode())
+            add_sound(number / fps if times is None else times[number])
+        add_sound(math.inf)
+        container.mux([*stream.encode(), *(audio.encode() if audio else ())])
 
 
 def write_image(path: Path, picture: np.ndarray) -> None:
