@@ -8,6 +8,7 @@ from footage import encode, number_of, numbered, truncate
 
 from bioviewer import VideoError, open_video
 from bioviewer.video import find_videos
+from bioviewer.video.file import first_picture
 from bioviewer.video.writing import write_image, write_video
 
 KINDS = {
@@ -70,6 +71,7 @@ def test_rotation_and_mirror_tags_are_honoured(tmp_path, quarter_turns, mirrored
     assert (video.height, video.width) == upright.shape[:2]
     with video.reader() as reader:
         assert np.abs(reader.picture(1) - upright.astype(float)).mean() < 8
+        assert np.array_equal(first_picture(video.path), reader.picture(0))
         assert reader.picture(1, (30, 20)).shape == (20, 30, 3)
 
 
@@ -155,3 +157,31 @@ def test_a_title_that_is_not_utf8_does_not_stop_a_video(tmp_path):
     path = encode(tmp_path / "a.avi", "mjpeg", prepare=lambda stream: stream.metadata.update(title="cafQ"))
     path.write_bytes(path.read_bytes().replace(b"cafQ", b"caf\xe9"))
     assert open_video(path).frame_count == 60
+
+
+@pytest.mark.parametrize("name", ["microscope.avi", "microscope.mov"])
+def test_a_palette_holds_wherever_reading_starts(tmp_path, name):
+    greys = np.column_stack([np.full(256, 255), *[np.arange(256)[::-1]] * 3]).astype(np.uint8)
+    with av.open(tmp_path / name, "w") as container:
+        stream = container.add_stream("rawvideo", 25, width=128, height=96, pix_fmt="pal8")
+        for number in range(12):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray((~numbered(number)[..., 1], greys), "pal8")))
+    video = open_video(tmp_path / name)
+    for frame in (0, 1, 9):
+        with video.reader() as reader:
+            assert np.array_equal(reader.picture(frame)[..., 1], numbered(frame)[..., 1])
+
+
+def test_the_end_of_a_cut_file_is_the_same_on_any_number_of_cores(tmp_path):
+    video, read = open_video(truncate(encode(tmp_path / "cut.mp4", muxing={"movflags": "faststart"}), 0.71)), []
+    for threads in (1, 2, 8):
+        with video.reader(threads=threads) as reader:
+            read.append(([number_of(reader.picture(frame)) for frame in range(video.frame_count)], reader.damaged))
+    assert read[0] == read[1] == read[2] and len(set(read[0][0])) == video.frame_count
+
+
+@pytest.mark.parametrize("matrix", [1, 5, *range(8, 15)])
+def test_any_colour_matrix_can_be_read(tmp_path, matrix):
+    video = open_video(encode(tmp_path / "a.mp4", count=6, options={"x264-params": f"colormatrix={matrix}"}))
+    with video.reader() as reader:
+        assert number_of(reader.picture(5)) == number_of(np.dstack([reader.grey(5, (128, 96))] * 3)) == 5

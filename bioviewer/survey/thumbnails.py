@@ -1,8 +1,6 @@
 """A small picture of a video. These decode, so they belong in a worker process."""
 
-from contextlib import closing
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -10,9 +8,8 @@ import numpy as np
 
 from bioviewer.analysis.cache.records import Cache
 from bioviewer.analysis.opening import open_video
-from bioviewer.errors import VideoError
 from bioviewer.survey.briefs import file_facts
-from bioviewer.video.container import Container
+from bioviewer.video.file import first_picture
 
 WIDTH, HEIGHT = 176, 100
 VERSION = 1
@@ -36,18 +33,10 @@ def thumbnail(path: Path, moment: Moment | None) -> bytes:
             with open_video(path).reader(threads=1) as reader:
                 picture = _framed(reader.picture(moment[0]), moment[1])
         else:
-            picture = _framed(_first_picture(path), (0, 0, 1, 1))
+            picture = _framed(first_picture(path), (0, 0, 1, 1))
         found = Thumbnail(cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1])
         cache.store(found, key)
     return found.jpeg.tobytes()
-
-
-def _first_picture(path: Path) -> np.ndarray:
-    """Without the video's index, which takes reading the whole file."""
-    with closing(Container(path, threads=1)) as container:
-        for _, frame in islice(container.decode(container.packets(), 0), 1):
-            return np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
-    raise VideoError(f"{path.name} has no picture that can be read.")
 
 
 def _framed(picture: np.ndarray, box: tuple[float, ...]) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 
 from bioviewer.errors import VideoError
 from bioviewer.video.base import Size, Video
+from bioviewer.video.converting import Converter
 from bioviewer.video.file import FileReader, VideoFile
 
 KEPT_BYTES = 256 * 10**6
@@ -68,12 +69,13 @@ class FileBrowser(Browser):
         self._kept: dict[int, av.VideoFrame] = {}
         self._glimpse: dict[int, av.VideoFrame] = {}
         self._ahead = self._behind = 0
+        self._convert = Converter(video.index.orientation)
 
     def picture(self, frame: int, size: Size) -> np.ndarray:
         self._video.check_frame(frame)
         while (decoded := self._kept.get(frame) or self._glimpse.get(frame)) is None:
             self.approach(frame)
-        return self._forward.reader.upright(decoded, size, "rgb24")
+        return self._convert(decoded, size)
 
     def is_near(self, frame: int) -> bool:
         steps = frame - max(cursor.next_towards(frame) for cursor in (self._forward, self._backward))

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import av
+from av.packet import PacketSideData
 from av.stream import Disposition
 
 from bioviewer.errors import VideoError
@@ -43,6 +44,8 @@ class Container:
         decoder.thread_type = "AUTO"
         decoder.thread_count, decoder.options = threads, dict(BOUNDED)
         self.failed = False
+        self.palette: PacketSideData | None = None
+        """The last that was read. It comes only with the packet from which it holds."""
 
     def _picture_stream(self, name: str) -> av.VideoStream:
         streams = [s for s in self.av.streams.video if not s.disposition & Disposition.attached_pic]
@@ -59,14 +62,21 @@ class Container:
             for packet in self.av.demux(self.stream):
                 if packet.size:
                     pulse.beat()
+                    if packet.has_sidedata("palette"):
+                        self.palette = packet.get_sidedata("palette")
                     yield packet
         except (av.FFmpegError, OSError):
             self.failed = True
 
     def decode(self, packets: Iterable[av.Packet], first: int) -> Iterator[tuple[int, av.VideoFrame]]:
-        """(packet ordinal, frame) in showing order, for packets that start at ordinal `first`."""
+        """(packet ordinal, frame) in showing order, for packets that start at ordinal `first`.
+
+        On several threads, a bad packet among the last few silently takes the frames after it along.
+        """
         for ordinal, packet in enumerate(packets, first):
             packet.pts = packet.dts = ordinal
+            if ordinal == first and self.palette:
+                packet.set_sidedata(self.palette)
             yield from self._frames(packet)
         yield from self._frames(None)
 

@@ -2,19 +2,19 @@
 
 from collections import deque
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 
 import av
-import cv2
 import numpy as np
-from av.video.reformatter import VideoReformatter
 
 from bioviewer.errors import VideoError
 from bioviewer.video.base import Reader, Size, Video
 from bioviewer.video.container import Container
+from bioviewer.video.converting import Converter, orientation_of
 from bioviewer.video.index import NO_TIME, Index
 
 
@@ -59,21 +59,21 @@ class FileReader(Reader):
         self._container = Container(video.path, threads=threads)
         # A player reads a little ahead, and pausing must not cost it a seek back.
         self._recent: deque[tuple[int, av.VideoFrame]] = deque(maxlen=4)
-        self._converter = VideoReformatter()
+        self._convert = Converter(video.index.orientation)
         self._begin(self._container.packets(), 0)
 
     def picture(self, frame: int, size: Size | None = None) -> np.ndarray:
-        return self.upright(self.decoded(frame), size or (self._video.width, self._video.height), "rgb24")
+        return self._convert(self.decoded(frame), size or (self._video.width, self._video.height))
 
     def grey(self, frame: int, size: Size) -> np.ndarray:
-        return self.upright(self.decoded(frame), size, "gray")
+        return self._convert(self.decoded(frame), size, "gray")
 
     def decoded(self, frame: int) -> av.VideoFrame:
         self._video.check_frame(frame)
         for number, recent in self._recent:
             if number == frame:
                 return recent
-        key = int(np.searchsorted(self._video.seek_points, frame, side="right")) - 1
+        key = self._key_before(frame)
         if frame < self._number or (key >= 0 and self._video.seek_points[key] > self._number + 1):
             self._seek(key)
         # A packet can be flagged as a keyframe and yet need what came before it.
@@ -103,6 +103,8 @@ class FileReader(Reader):
         """Decode up to `frame`; if that one is damaged, the last good picture stands in."""
         while self._number < frame:
             self._next = self._next or next(self._frames, None)
+            if self._next is None and self._threads != 1:
+                return self._advance_alone(frame)
             if self._next is None or self._next[0] > frame:
                 self.damaged |= self._current is not None
                 break
@@ -111,17 +113,32 @@ class FileReader(Reader):
             self.damaged |= self._current.is_corrupt
         return self._current
 
+    def _advance_alone(self, frame: int) -> av.VideoFrame | None:
+        """One thread reaches the last frames of a damaged file, which several drop."""
+        self._threads = 1
+        self._reopen(0)
+        self._seek(self._key_before(frame))
+        return self._advance(frame)
+
+    def _key_before(self, frame: int) -> int:
+        return int(np.searchsorted(self._video.seek_points, frame, side="right")) - 1
+
     def _seek(self, key: int) -> None:
         """Start decoding at keyframe number `key`, or at the file's start for -1."""
         index, keyframes = self._video.index, self._video.seek_points
         wanted = int(index.shown[keyframes[key]]) if key >= 0 else 0
+        if self._container.stream.cctx.pix_fmt == "pal8" and not self._container.palette:
+            next(self._container.packets(), None)
         # Some formats land late, so aim earlier until the landing is at or before the packet.
         for aim in (key, key - 1, key - 4):
             if aim >= 0 and (packets := self._jump(int(index.shown[keyframes[aim]]), wanted)):
                 return self._begin(packets, wanted)
+        return self._reopen(wanted)
+
+    def _reopen(self, ordinal: int) -> None:
         self._container.close()
         self._container = Container(self._video.path, threads=self._threads)
-        return self._begin(islice(self._container.packets(), wanted, None), wanted)
+        self._begin(islice(self._container.packets(), ordinal, None), ordinal)
 
     def _jump(self, aim: int, wanted: int) -> Iterator[av.Packet] | None:
         """The packets from ordinal `wanted` on, if seeking to packet `aim` leads to them."""
@@ -141,15 +158,10 @@ class FileReader(Reader):
                 return islice(chain([packet], packets), wanted - landed, None)
         return None
 
-    def upright(self, frame: av.VideoFrame, size: Size, pixels: str) -> np.ndarray:
-        turn = self._video.index.orientation
-        width, height = size if turn[0, 0] else size[::-1]
-        picture: np.ndarray = self._converter.reformat(
-            frame, width, height, pixels, interpolation="AREA", dst_color_range="JPEG", threads=1
-        ).to_ndarray()
-        if not turn[0, 0]:
-            picture = cv2.transpose(picture)
-        for row, flip_code in zip(turn, (1, 0), strict=True):
-            if row.sum() < 0:
-                picture = cv2.flip(picture, flip_code)
-        return np.ascontiguousarray(picture)
+
+def first_picture(path: Path) -> np.ndarray:
+    """Without the video's index, which takes reading the whole file."""
+    with closing(Container(path, threads=1)) as container:
+        for _, frame in islice(container.decode(container.packets(), 0), 1):
+            return Converter(orientation_of(frame))(frame)
+    raise VideoError(f"{path.name} has no picture that can be read.")

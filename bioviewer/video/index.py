@@ -14,6 +14,7 @@ import numpy as np
 
 from bioviewer.errors import VideoError
 from bioviewer.video.container import Container
+from bioviewer.video.converting import orientation_of
 from bioviewer.video.limits import MOST_FRAMES, check_count
 
 NO_TIME = np.iinfo(np.int64).min
@@ -55,16 +56,16 @@ def build_index(path: Path) -> Index:
         raise VideoError(f"{path.name} has no frame that can be decoded.")
     shown = _confirm(shown, [ordinal for ordinal, _ in head])
     if shown is None:
-        shown = _decode_order(path, 0)
+        shown = _decode_order(path, 0, len(packets) - 1)
     elif incomplete:
         last_key = int(np.flatnonzero(packets["key"][:-1]).max(initial=0))
-        tail = _decode_order(path, last_key)
+        tail = _decode_order(path, last_key, len(packets) - 1)
         shown = shown[(shown < len(packets) - 1) | np.isin(shown, tail)]
 
     first = head[0][1]
     times = _times(packets["pts"][shown], tick, period)
     size = np.array([first.width, first.height])
-    return Index(packets, shown, times, _orientation(first), size, aspect, incomplete)
+    return Index(packets, shown, times, orientation_of(first), size, aspect, incomplete)
 
 
 def _list_packets(container: Container, path: Path) -> np.ndarray:
@@ -109,10 +110,12 @@ def _confirm(predicted: np.ndarray | None, decoded: list[int]) -> np.ndarray | N
     return predicted if predicted[:FRAMES_CHECKED].tolist() == decoded else None
 
 
-def _decode_order(path: Path, first: int) -> np.ndarray:
-    with closing(Container(path)) as container:
+def _decode_order(path: Path, first: int, last: int, threads: int = 0) -> np.ndarray:
+    with closing(Container(path, threads=threads)) as container:
         frames = container.decode(islice(container.packets(), first, None), first)
-        return np.array(list(dict.fromkeys(ordinal for ordinal, _ in frames)), np.int64)
+        order = np.array(list(dict.fromkeys(ordinal for ordinal, _ in frames)), np.int64)
+    # Or a damaged file's length would depend on the number of cores.
+    return order if threads == 1 or last in order else _decode_order(path, first, last, 1)
 
 
 def _times(stamps: np.ndarray, tick: float, period: float) -> np.ndarray:
@@ -154,13 +157,3 @@ def _stated_seconds(container: Container) -> float:
         except ValueError:
             pass
     return (container.av.duration or 0) / av.time_base
-
-
-def _orientation(frame: av.VideoFrame) -> np.ndarray:
-    """The display matrix, rounded to quarter turns and mirrors."""
-    tag = frame.side_data.get("DISPLAYMATRIX")
-    if tag is None:
-        return np.eye(2, dtype=int)
-    matrix = np.frombuffer(bytes(tag), np.int32).reshape(3, 3)[:2, :2].T
-    keep = np.eye(2, dtype=int) if abs(matrix[0, 0]) >= abs(matrix[0, 1]) else 1 - np.eye(2, dtype=int)
-    return np.where(matrix < 0, -1, 1) * keep
