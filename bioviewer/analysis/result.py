@@ -15,6 +15,7 @@ from bioviewer.motion.camera import accumulate
 from bioviewer.settings import MethodSettings
 from bioviewer.video import Video
 from bioviewer.vocabulary import CameraMotion, Category
+from bioviewer.wording import counted
 
 LEAST_FPS = 5
 LEAST_SECONDS = 0.4
@@ -88,7 +89,7 @@ class Analysis:
         """The result in a few words; it never calls unread or unreadable footage empty."""
         count = int(np.count_nonzero(np.bincount(self.candidates.track[scores.detected])))
         seconds = np.count_nonzero(np.bincount(self.candidates.frame[scores.detected])) / self.video.fps
-        found = f"{count} object{'s' * (count != 1)} detected, for {seconds:.1f} s"
+        found = f"{counted(count, 'object')} detected, for {seconds:.1f} s"
         if not self.finished:
             return f"{found if count else 'no detections'} in the first {self.frames} frames"
         if self.incomplete:

@@ -17,6 +17,7 @@ from bioviewer.labels.project import load_project
 from bioviewer.settings import LearnedSettings, MethodSettings, Settings
 from bioviewer.survey.recording import Recorder
 from bioviewer.video.finding import absolute, name_videos
+from bioviewer.wording import counted
 
 
 class Run:
@@ -50,7 +51,7 @@ class Run:
             for recorder in self._recorders.values():
                 stack.callback(self._saving, recorder.save)
             count = len(self._names)
-            progress = _Progress(count, stack.enter_context(progress_bar(f"Analysing {_videos(count)}")))
+            progress = _Progress(count, stack.enter_context(progress_bar(f"Analysing {counted(count, 'video')}")))
             outcomes = analyse_many(
                 self._names,
                 lambda video: self._settings_of(video.path),
@@ -66,7 +67,8 @@ class Run:
                     yield name, outcome.analysis
         if count != 1:
             failed, incomplete = self._ends[Exit.FAILED], self._ends[Exit.INCOMPLETE]
-            complain(f"{_videos(count)}: {self._ends[Exit.OK]:,} done, {incomplete:,} incomplete, {failed:,} failed.")
+            ends = f"{self._ends[Exit.OK]:,} done, {incomplete:,} incomplete, {failed:,} failed"
+            complain(f"{counted(count, 'video')}: {ends}.")
 
     def _settings_of(self, path: Path) -> MethodSettings:
         chosen = self._chosen
@@ -129,7 +131,3 @@ def _in_order(outcomes: Iterator[Outcome], paths: Iterable[Path]) -> Iterator[Ou
             outcome = next(outcomes)
             early[outcome.path] = outcome
         yield early.pop(path)
-
-
-def _videos(count: int) -> str:
-    return f"{count:,} video{'s' * (count != 1)}"

@@ -37,20 +37,11 @@ CATEGORIES = {
     Category.NONBIO_STILL: Term("6", "Thing, still", "A thing that neither travels nor oscillates"),
 }
 CAMERA_MOTIONS = {
-    CameraMotion.NONE: "None",
-    CameraMotion.TRANSLATION: "Translation",
-    CameraMotion.ROTATION: "Rotation",
-    CameraMotion.ZOOM: "Zoom",
-    CameraMotion.MIXED: "More than one",
-}
-
-
-CAMERA_MEANINGS = {
-    CameraMotion.NONE: "The camera stands still",
-    CameraMotion.TRANSLATION: "The picture slides: the camera pans, tilts or travels",
-    CameraMotion.ROTATION: "The picture turns about a point",
-    CameraMotion.ZOOM: "The picture grows or shrinks",
-    CameraMotion.MIXED: "Two or three of those, at once or in turn",
+    CameraMotion.NONE: Term("Alt+1", "None", "The camera stands still"),
+    CameraMotion.TRANSLATION: Term("Alt+2", "Translation", "The picture slides: the camera pans, tilts or travels"),
+    CameraMotion.ROTATION: Term("Alt+3", "Rotation", "The picture turns about a point"),
+    CameraMotion.ZOOM: Term("Alt+4", "Zoom", "The picture grows or shrinks"),
+    CameraMotion.MIXED: Term("Alt+5", "More than one", "Two or three of those, at once or in turn"),
 }
 
 

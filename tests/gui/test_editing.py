@@ -149,8 +149,17 @@ def test_disagreements_can_be_stepped_through(user, file_dialog, tmp_path, qtbot
     assert dialog.list.model().stringList() == ["60–99:  the categories of your track 1 and their 1 differ"]
     qtbot.waitUntil(dialog.list.hasFocus)  # so that the arrow keys step at once
     assert user.frame == 60 and user.session.display.compared == theirs
-    dialog.close()
+    QTest.keyClick(dialog.list, Qt.Key.Key_Escape)
     assert user.session.display.compared is None
+
+
+def test_camera_motion_is_labelled_from_the_keyboard(user):
+    for key, motion in (("Shift+C", "none"), ("Alt+4", "zoom"), ("Shift+C", "zoom"), ("Alt+4", None)):
+        user.press(key)
+        assert user.labels.camera_motion == motion
+    user.press("Ctrl+Z")
+    assert user.workspace.labels.camera.currentText() == "Zoom"
+    assert user.window.status.currentMessage() == "Undone: set camera motion."
 
 
 def test_no_key_has_two_meanings_and_the_sheet_has_them_all(user):

@@ -255,6 +255,22 @@ def test_page_keys_step_through_a_folder_while_labelling(new_user, folder):
     assert len(user.labels.tracks) == 1
 
 
+def test_the_table_and_its_export_prefer_labelled_camera_motion(ecologist, new_user, folder, file_dialog, tmp_path):
+    def motions(me):
+        column = [each.title for each in COLUMNS].index("Camera motion")
+        return [me.table.rows.cell(me.table.rows.index(me.rows.index(n), column)).text for n in (CAR, ODD)]
+
+    ecologist.show(CAR)
+    assert motions(ecologist.press("Alt+4", "Ctrl+Shift+T")) == ["Zoom", "None"]
+    ecologist.window.close()
+    again = Ecologist(new_user().open(folder)).wait()
+    again.user.qtbot.waitUntil(lambda: motions(again) == ["Zoom", "None"])
+    file_dialog(tmp_path / "videos.csv")
+    again.window.commands["survey_videos"].trigger()
+    again.wait()
+    assert {row["video"]: row["camera_motion"] for row in read_rows(tmp_path / "videos.csv")}[CAR] == "zoom"
+
+
 def test_the_summary_makes_a_split(ecologist, folder):
     me = ecologist
     me.user.click(me.page.summary)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QKeySequence, QUndoStack
 from PySide6.QtWidgets import QMenu, QWidget
 
 from bioviewer.gui import theme
@@ -34,6 +34,25 @@ class Submenu:
 
 Menu = list[Command | Submenu | None]
 """None is a separator."""
+
+
+def undo_commands(stack: QUndoStack, say: Callable[[str], object]) -> list[Command]:
+    """They say what they did, since it may be out of sight."""
+
+    def step(go: Callable[[], None], words: str) -> None:
+        go()
+        say(words)
+
+    def undo() -> None:
+        step(stack.undo, f"Undone: {stack.undoText()}.")
+
+    def redo() -> None:
+        step(stack.redo, f"Redone: {stack.redoText()}.")
+
+    return [
+        Command("undo", "Undo", undo, ("Ctrl+Z",), "undo", enabled=stack.canUndo),
+        Command("redo", "Redo", redo, ("Ctrl+Shift+Z", "Ctrl+Y"), "redo", enabled=stack.canRedo),
+    ]
 
 
 class Actions(dict[str, QAction]):

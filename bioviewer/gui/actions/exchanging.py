@@ -29,6 +29,7 @@ from bioviewer.labels.formats import (
     read_source,
 )
 from bioviewer.labels.formats.importing import Classes, Imported, merge, to_labels
+from bioviewer.wording import counted
 
 ABOUT = {
     "csv": "A row for each box in each frame, for a spreadsheet, R or pandas.",
@@ -118,7 +119,7 @@ class _Exchange:
         labelling.edit("import labels", merged.labels)
         self._session.display.set(Switch.LABELS, True)
         count, remarks = len(merged.labels.tracks) - len(before.tracks), imported.remarks + merged.remarks
-        words = " ".join([f"Imported {count:,} track{'s' * (count != 1)}.", *remarks])
+        words = " ".join([f"Imported {counted(count, 'track')}.", *remarks])
         return self._session.offer.emit(words, {}) if remarks else self._session.notice.emit(words)
 
     def offer_labels(self) -> None:

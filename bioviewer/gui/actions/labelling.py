@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from bioviewer.gui.actions.command import Command, Menu, Submenu
+from bioviewer.gui.actions import camera
+from bioviewer.gui.actions.command import Command, Menu, Submenu, undo_commands
 from bioviewer.gui.dialogs.comparison import compare_with_file
 from bioviewer.gui.dialogs.legend import Legend
 from bioviewer.gui.models.display import Switch
@@ -13,6 +14,7 @@ from bioviewer.gui.models.session import Session
 from bioviewer.gui.wording import CATEGORIES
 from bioviewer.labels import edits
 from bioviewer.vocabulary import Category
+from bioviewer.wording import counted
 
 
 def commands(session: Session, window: QWidget) -> Menu:
@@ -47,8 +49,7 @@ def commands(session: Session, window: QWidget) -> Menu:
         )
 
     return [
-        Command("undo", "Undo", stack.undo, ("Ctrl+Z",), "undo", enabled=stack.canUndo),
-        Command("redo", "Redo", stack.redo, ("Ctrl+Shift+Z", "Ctrl+Y"), "redo", enabled=stack.canRedo),
+        *undo_commands(stack, session.notice.emit),
         None,
         Command(
             "new_box",
@@ -93,6 +94,7 @@ def commands(session: Session, window: QWidget) -> Menu:
         None,
         *map(category_command, Category),
         Submenu("From this frame on", list(map(change_command, Category))),
+        Submenu("Camera motion", camera.commands(session)),
         None,
         Command(
             "checked",
@@ -224,4 +226,4 @@ def _accept_all(session: Session) -> None:
         labels = session.reviewing.accepted(labels, track)
     session.labelling.edit("accept all detections", labels)
     session.display.set(Switch.LABELS, True)
-    session.notice.emit(f"Accepted {len(tracks)} object{'s' * (len(tracks) != 1)}.")
+    session.notice.emit(f"Accepted {counted(len(tracks), 'object')}.")

@@ -14,8 +14,9 @@ from bioviewer.gui.behaviours.grouping import Group, Grouping, Key
 from bioviewer.gui.behaviours.loops import RATE, Loops
 from bioviewer.gui.behaviours.parts import Tool
 from bioviewer.gui.behaviours.tiles import SIDE, Cards, Tiles
-from bioviewer.gui.behaviours.wording import counted, gait, when
+from bioviewer.gui.behaviours.wording import gait, when
 from bioviewer.gui.widgets import Elided, badge, row
+from bioviewer.wording import counted
 
 HINT = "Most typical first. Drag odd ones onto another card; double-click one to see it in its video."
 LIKE_HINT = "Most alike first. Select those that match (Shift+click for a run), and name them."

@@ -23,9 +23,10 @@ from bioviewer.gui import theme
 from bioviewer.gui.actions import dialogs
 from bioviewer.gui.behaviours.folder import Folder
 from bioviewer.gui.behaviours.parts import Tool, align_figures, table_of
-from bioviewer.gui.behaviours.wording import counted, lasting
+from bioviewer.gui.behaviours.wording import lasting
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.widgets import badge, choice, row, text
+from bioviewer.wording import counted
 
 COLUMNS = ["Behaviour", "Subject", "Count", "Total (s)", "Mean (s)", "SD (s)", "Share"]
 MEASURES = {"Total duration": "total", "Mean duration": "mean", "Count": "count"}

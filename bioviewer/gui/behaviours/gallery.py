@@ -28,10 +28,10 @@ from bioviewer.gui.behaviours.folder import Folder
 from bioviewer.gui.behaviours.grouping import Grouping
 from bioviewer.gui.behaviours.parts import Tool, is_typing
 from bioviewer.gui.behaviours.waiting import Waiting
-from bioviewer.gui.behaviours.wording import counted
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.panels.status import Banner
 from bioviewer.gui.widgets import Elided, button, choice, row, text
+from bioviewer.wording import counted
 
 MOST_CLUSTERS = 60
 AGREEMENT = (

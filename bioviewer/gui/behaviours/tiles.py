@@ -34,7 +34,8 @@ from bioviewer.gui import theme
 from bioviewer.gui.behaviours.grouping import Group, Grouping
 from bioviewer.gui.behaviours.loops import Loops
 from bioviewer.gui.behaviours.parts import is_typing
-from bioviewer.gui.behaviours.wording import counted, gait, lasting
+from bioviewer.gui.behaviours.wording import gait, lasting
+from bioviewer.wording import counted
 
 SIDE = 140  # of a tile's picture
 SMALL, EXAMPLES, GAP = 76, 4, 4

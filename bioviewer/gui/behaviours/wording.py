@@ -4,10 +4,6 @@ from bioviewer.gui.wording import clock
 from bioviewer.labels.model import Event
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def lasting(seconds: float) -> str:
     if seconds < 59.95:
         return f"{seconds:.1f} s"

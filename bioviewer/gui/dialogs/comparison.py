@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QModelIndex, QPoint, QStringListModel, Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QEvent, QModelIndex, QPoint, QStringListModel, Qt
+from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QListView, QPushButton, QVBoxLayout, QWidget
 
 from bioviewer.ethogram.coders import describe_events
@@ -14,6 +14,7 @@ from bioviewer.gui.models.session import Session
 from bioviewer.gui.widgets import row, text
 from bioviewer.labels.model import Labels
 from bioviewer.labels.storage import read_labels
+from bioviewer.wording import counted
 
 KINDS = {
     Kind.ONLY_FIRST: "only yours has track {0}",
@@ -64,7 +65,7 @@ class Comparison(QDialog):
         count = len(self._disagreements)
         layout = QVBoxLayout(self)
         layout.addWidget(self.summary)
-        layout.addWidget(text(f"{count or 'No'} disagreement{'s' * (count != 1)}", "heading"))
+        layout.addWidget(text(counted(count, "disagreement") if count else "No disagreements", "heading"))
         layout.addWidget(self.list)
         layout.addLayout(row(text("↑ and ↓ step. Their boxes are white.", "muted"), None, again))
         self.resize(380, 300)
@@ -73,6 +74,13 @@ class Comparison(QDialog):
         session.display.compare_with(theirs)
         session.video_changed.connect(self.close)
         self.finished.connect(lambda: session.display.compare_with(None))
+
+    def event(self, event: QEvent) -> bool:
+        is_escape = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape
+        if is_escape and event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()  # a tool window shares the main window's shortcuts, and there Esc deselects
+            return True
+        return super().event(event)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.activateWindow()  # a tool window is not given the keys by itself

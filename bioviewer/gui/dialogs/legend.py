@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QLabel, QWidget
 
 from bioviewer.gui import theme
 from bioviewer.gui.widgets import badge, text
-from bioviewer.gui.wording import CAMERA_MEANINGS, CAMERA_MOTIONS, CATEGORIES
+from bioviewer.gui.wording import CAMERA_MOTIONS, CATEGORIES
 
 TRAVELLING = (
     "Travelling means getting somewhere in the real world. A cat on a treadmill gets nowhere, so it is 2. "
@@ -29,8 +29,8 @@ class Legend(QDialog):
         self._add_line(text(TRAVELLING, wrap=True))
         self._grid.setRowMinimumHeight(self._grid.rowCount(), 10)
         self._add_line(text("Camera motion", "heading"))
-        for motion, name in CAMERA_MOTIONS.items():
-            self._add_term(QLabel(), name, CAMERA_MEANINGS[motion])
+        for term in CAMERA_MOTIONS.values():
+            self._add_term(text(term.symbol, "muted"), term.name, term.meaning)
 
     def _add_line(self, widget: QWidget) -> None:
         self._grid.addWidget(widget, self._grid.rowCount(), 0, 1, 3)

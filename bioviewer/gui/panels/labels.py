@@ -1,13 +1,14 @@
 """The six categories, the video's labelled tracks, and its camera motion."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
+from bioviewer.gui.actions.camera import set_motion, suggested_motion
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.panels.track_list import TrackList
 from bioviewer.gui.widgets import button, choice, row, text
 from bioviewer.gui.wording import CAMERA_MOTIONS, CATEGORIES
-from bioviewer.labels import edits
 
 MOTIONS = [None, *CAMERA_MOTIONS]
 TRACK_TOOLS = ("keyframe", "outside", "occluded", "split", "merge", "details", "delete_track")
@@ -20,10 +21,13 @@ class LabelsPanel(QWidget):
         self._session = session
         self._labelling = labelling = session.labelling
         self.tracks = TrackList(session)
-        self.camera = choice(["Not labelled", *CAMERA_MOTIONS.values()], "How the camera moves in this video")
-        self.suggestion = QPushButton()
-        self.suggestion.setToolTip("The engine's reading of the camera's motion; it is not a label until you accept it")
-        self.suggestion.clicked.connect(self._accept_suggestion)
+        self.camera = choice(
+            ["Not labelled", *(term.name for term in CAMERA_MOTIONS.values())],
+            "How the camera moves in this video  (Alt+1 to Alt+5)",
+        )
+        self.suggestion = QPushButton(toolTip=actions["camera_suggested"].toolTip())
+        self.suggestion.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.suggestion.clicked.connect(actions["camera_suggested"].trigger)
 
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 8, 10, 8)
@@ -53,7 +57,7 @@ class LabelsPanel(QWidget):
         layout.addWidget(self.suggestion)
 
         self.tracks.doubleClicked.connect(actions["details"].trigger)
-        self.camera.activated.connect(self._set_camera)
+        self.camera.activated.connect(lambda position: set_motion(session, MOTIONS[position]))
         labelling.changed.connect(self._show)
         session.detections.analysis_changed.connect(self._show_suggestion)
 
@@ -64,15 +68,6 @@ class LabelsPanel(QWidget):
         self._show_suggestion()
 
     def _show_suggestion(self) -> None:
-        analysis, labels = self._session.detections.analysis, self._labelling.labels
-        motion = analysis.suggested_camera_motion if analysis and labels and not labels.camera_motion else None
-        self.suggestion.setText(f"Accept suggestion: {CAMERA_MOTIONS[motion].lower()}" if motion else "")
+        motion = suggested_motion(self._session)
+        self.suggestion.setText(f"Accept “{CAMERA_MOTIONS[motion].name.lower()}”  Shift+C" if motion else "")
         self.suggestion.setVisible(bool(motion))
-
-    def _accept_suggestion(self) -> None:
-        if analysis := self._session.detections.analysis:
-            self._set_camera(MOTIONS.index(analysis.suggested_camera_motion))
-
-    def _set_camera(self, position: int) -> None:
-        if labels := self._labelling.labels:
-            self._labelling.edit("set camera motion", edits.set_camera_motion(labels, MOTIONS[position]))

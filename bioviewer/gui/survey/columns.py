@@ -61,8 +61,11 @@ def _detected(survey: Surveying, ranking: Ranking, index: int) -> Cell:
 
 
 def _motion(survey: Surveying, ranking: Ranking, index: int) -> Cell:
-    result = ranking.results[index]
-    return Cell(CAMERA_MOTIONS[result.camera_motion] if result and result.camera_motion else "")
+    if labelled := survey.motions.of.get(index):
+        return Cell(CAMERA_MOTIONS[labelled].name, "labelled")
+    if (result := ranking.results[index]) and result.camera_motion:
+        return Cell(CAMERA_MOTIONS[result.camera_motion].name, tip="The engine's reading; it has no label yet")
+    return Cell()
 
 
 def _review(survey: Surveying, ranking: Ranking, index: int) -> Cell:

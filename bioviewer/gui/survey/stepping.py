@@ -17,6 +17,7 @@ from bioviewer.labels.project.model import updated
 from bioviewer.survey.ranking import State, settings_in
 from bioviewer.survey.reviewing import Order, Shelf, decided, queue
 from bioviewer.video.finding import SUFFIXES
+from bioviewer.wording import counted
 
 if TYPE_CHECKING:
     from bioviewer.gui.models.session import Session
@@ -115,8 +116,9 @@ class Stepping(QObject):
             self._session.notice.emit(f"{decision.title()}: {video.path.name}. Ctrl+Z takes it back.")
         else:
             self._session.set_video(None)
-            left = int(survey.shelves[Shelf.TO_REVIEW].sum())
-            self._session.notice.emit(f"That was the last. Still to review in the survey: {left or 'none'}.")
+            left, confirmed = (int(survey.shelves[shelf].sum()) for shelf in (Shelf.TO_REVIEW, Shelf.CONFIRMED))
+            rest = f"{left:,} still to review" if left else "none left to review"
+            self._session.notice.emit(f"That was the last: {counted(confirmed, 'video')} confirmed, {rest}.")
 
     def close(self) -> None:
         self._loading.cancel()
@@ -211,7 +213,7 @@ class Stepping(QObject):
     def _offer_undo(self) -> None:
         if self._is_undoable and self._steps:
             step = self._steps[-1]
-            title = f"the decision on {step.path.name}".replace("&", "&&")
+            title = f"the decision on {step.path.name}"
             self._session.labelling.undo_stack.push(Change(title, partial(self._restore, step), False, True))
         self._is_undoable = False
 

@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from bioviewer.gui.background import Background, Post
 from bioviewer.gui.survey.exporting import Exporting
+from bioviewer.gui.survey.motions import LabelledMotions
 from bioviewer.gui.survey.running import Running
 from bioviewer.gui.survey.stepping import Stepping
 from bioviewer.gui.survey.tuning import Tuning
@@ -54,6 +55,7 @@ class Surveying(QObject):
         self._later.timeout.connect(self._rank)
         self.tuning, self.running = Tuning(session, self), Running(session, self)
         self.stepping, self.exporting = Stepping(session, self), Exporting(session, self)
+        self.motions = LabelledMotions(session, self)
         self._project.changed.connect(self._follow)
 
     @property
@@ -131,7 +133,7 @@ class Surveying(QObject):
         self.closing.emit()
         self._later.stop()
         self._ranker.cancel()
-        for part in (self.exporting, self.running, self.stepping):
+        for part in (self.exporting, self.running, self.stepping, self.motions):
             part.close()
         self._ranker.wait()
         self._project.save()

@@ -47,6 +47,7 @@ class VideoTable(QTableView):
         survey.opened.connect(self._begin)
         survey.closing.connect(self.thumbnails.clear)
         survey.ranked.connect(self.refresh)
+        survey.motions.read.connect(self.refresh)
         survey.stepping.changed.connect(self._note_video)
         for signal in (self.thumbnails.arrived, survey.running.changed):
             signal.connect(self.viewport().update)

@@ -15,7 +15,7 @@ from bioviewer.labels.project import Result
 from bioviewer.labels.project.model import in_pixels
 from bioviewer.survey.completing import analyse_videos
 from bioviewer.survey.exports.request import Request
-from bioviewer.survey.labelled import labelled_videos
+from bioviewer.survey.labelled import labelled_motions, labelled_videos
 from bioviewer.survey.summary import read_labelled, summarise
 from bioviewer.survey.watch import Watch
 from bioviewer.wording import counted
@@ -50,14 +50,14 @@ def write_events(request: Request, path: Path) -> str:
 
 
 def write_videos(request: Request, path: Path) -> str:
-    ranking, listing = request.ranking, request.listing
+    ranking, listing, motions = request.ranking, request.listing, labelled_motions(request.ranking, request.watch)
 
     def row(index: int) -> list[object]:
         result, best = ranking.results[index] or Result(size=0, modified=0), ranking.best[index]
         figures = [result.seconds, _number(best, 3), round(ranking.seconds[index], 2)] if result.frames else [""] * 3
         choices = [request.decisions[index] or "unreviewed", ranking.project.splits.get(listing.names[index])]
         analysis = [ranking.states[index], spreadsheet_text(result.reason)]
-        return [*_when(request, index, 0), *figures, result.camera_motion, *choices, *analysis]
+        return [*_when(request, index, 0), *figures, motions.get(index, result.camera_motion), *choices, *analysis]
 
     indices = list(filter(request.includes, range(len(listing))))
     write_csv(path, VIDEO_COLUMNS, map(row, indices), ENCODING)
