@@ -6,6 +6,7 @@ from functools import partial
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 
 from bioviewer import find_scored, load_ethogram, read_boris
@@ -78,7 +79,7 @@ class Ethologist:
 
     def undo(self, times=1):
         for _ in range(times):
-            self.gallery.commands["undo"].trigger()
+            QTest.keySequence(self.gallery.focusWidget() or self.gallery, QKeySequence("Ctrl+Z"))
 
     def shown(self):
         return {g.key: sorted({self.gait_of(m) for m in g.members}) for g in self.browser.cards.groups}
@@ -187,6 +188,44 @@ def test_clusters_split_merge_and_give_up_an_interval(new_user, herd):
     moved = me.browser.tiles.chosen
     me.pick(me.browser.move_to, "A new cluster")
     assert [group.members for group in me.grouping.groups][1] == moved and me.grouping.names[moved[0]] == ""
+
+
+def test_corrections_to_clusters_outlive_the_window_and_are_not_replaced_silently(new_user, herd, tmp_path):
+    (late := herd / "hop1.mp4").rename(tmp_path / late.name)
+    me = Ethologist(new_user(), herd)
+    me.cut(3)
+    number = {gaits[0]: key for key, gaits in me.shown().items()}
+    me.open_card("hop")
+    me.pick(me.browser.merge, f"Cluster {number['walk']}")
+    corrected = me.shown()
+    me.cut(4)
+    assert me.shown() != corrected and me.gallery.banner.isVisible()
+    QTest.mouseClick(me.gallery.banner.ways[0], LEFT)
+    assert me.shown() == corrected
+    me.gallery.descriptor.setCurrentIndex(1)
+    me.gallery.descriptor.activated.emit(1)
+    me.wait()
+    assert me.gallery.banner.isVisible()
+    me.undo()
+    assert me.shown() == corrected and not me.gallery.banner.isVisible()
+    me.user.window.close()
+
+    (tmp_path / late.name).rename(late)
+    assert Ethologist(new_user(), herd).shown() == corrected  # the new hopper has joined the other
+
+
+def test_undo_in_the_main_window_takes_back_a_whole_naming(new_user, herd):
+    me = Ethologist(new_user(), herd / "run0.mp4")
+    me.cut(3)
+    me.open_card("run")
+    me.name("run")
+    me.gallery.close()
+    me.user.window.activateWindow()
+    me.user.qtbot.waitUntil(me.user.window.isActiveWindow)
+    me.user.press("Ctrl+Z")
+    assert not me.kept() and not load_ethogram(herd).behaviours and not any(me.grouping.names)
+    me.user.press("Ctrl+Y")
+    assert me.kept() == {"run0": ["run"], "run1": ["run"]}
 
 
 def test_more_like_a_drawn_interval_is_found_and_clusters_are_judged_by_own_scoring(new_user, herd):

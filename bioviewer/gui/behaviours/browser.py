@@ -5,14 +5,14 @@ from functools import partial
 
 from PySide6.QtCore import QModelIndex, QSignalBlocker, QStringListModel, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QHideEvent, QIcon, QShowEvent
-from PySide6.QtWidgets import QCompleter, QHBoxLayout, QLineEdit, QMenu, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCompleter, QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWidget
 
 from bioviewer.behaviour.discovery import Interval
 from bioviewer.gui.behaviours.discovery import Discovery
 from bioviewer.gui.behaviours.folder import Folder
 from bioviewer.gui.behaviours.grouping import Group, Grouping, Key
 from bioviewer.gui.behaviours.loops import RATE, Loops
-from bioviewer.gui.behaviours.parts import Tool
+from bioviewer.gui.behaviours.parts import NameField, Tool
 from bioviewer.gui.behaviours.tiles import SIDE, Cards, Tiles
 from bioviewer.gui.behaviours.wording import gait, when
 from bioviewer.gui.widgets import Elided, badge, row
@@ -35,10 +35,12 @@ class Browser(QWidget):
         """What "Find more like this" began from, in words, and what it found."""
         self.loops = Loops(self, round(SIDE * min(self.devicePixelRatioF(), 1.5)))
         self.cards, self.tiles = Cards(grouping, self.loops), Tiles(grouping, self.loops)
-        self.name = QLineEdit(maxLength=100)
+        self.name = NameField(maxLength=100)
         self.name.setFixedWidth(230)
         self._known_names = QStringListModel(self)
         self.name.setCompleter(QCompleter(self._known_names, self, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive))
+        if popup := self.name.completer().popup():
+            popup.setProperty("role", "popup")
         self.give_name = Tool("Name", "tag-outline", self._give_name, "Return")
         self.split = Tool("Split", "call-split", self._split, "Divide it in two")
         self.merge = Tool("Merge with", "call-merge", tip="Or drag its card onto another")
@@ -160,7 +162,8 @@ class Browser(QWidget):
             self._key = name
         self._grouping.move(f"name {name}", rows, name)
         self.notice.emit(f"Named {counted(len(rows), 'interval')} “{name}”.")
-        QTimer.singleShot(0, self.name, self.name.clear)  # after the completer has put its text in
+        # After the completer has put its text in; `clear` would leave it for the field's own undo.
+        QTimer.singleShot(0, self.name, partial(self.name.setText, ""))
 
     def _split(self) -> None:
         if group := self.cards.chosen:
@@ -191,7 +194,9 @@ class Browser(QWidget):
             self._grouping.merge(group, key)
 
     def _move(self, key: Key) -> None:
-        self._grouping.move(f"move {counted(len(self.tiles.chosen), 'interval')}", self.tiles.chosen, key)
+        moved = counted(len(self.tiles.chosen), "interval")
+        self._grouping.move(f"move {moved}", self.tiles.chosen, key)
+        self.notice.emit(f"Moved {moved} to {Group(key, []).title}.")
 
     def _drop(self, target: Group, is_card: bool) -> None:
         self._merge(target.key) if is_card else self._move(target.key)

@@ -89,10 +89,9 @@ def export(session: Session, folder: Folder, window: QWidget, suffix: str) -> No
         videos, root = sorted(folder.scored.values(), key=lambda each: each.video.path), folder.root or Path.home()
         if not any(each.events for each in videos):
             return session.problem.emit("There is nothing to export: no behaviour is scored or named in this folder.")
-        title, stem = (
-            ("Export a BORIS project", root.name) if suffix == ".boris" else ("Export events", f"{root.name}-events")
-        )
-        if path := dialogs.ask_to_save(window, title, root / f"{stem}{suffix}"):
+        # Not "-events", which is the name of the survey's event list.
+        title, ending = ("Export a BORIS project", "") if suffix == ".boris" else ("Export events", "-behaviours")
+        if path := dialogs.ask_to_save(window, title, root / f"{root.name}{ending}{suffix}"):
             path = path if path.suffix.lower() == suffix else path.with_name(path.name + suffix)
             session.run("Exporting…", partial(export_events, videos, path, folder.ethogram), f"Exported {path}")
 

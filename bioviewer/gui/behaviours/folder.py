@@ -82,11 +82,11 @@ class Folder(QObject):
             return
         stack.beginMacro(title)
         session.project.edit(title, session.project.value.changed(ethogram=ethogram))
-        self.apply(title, {video: each for video, each in differences.items() if video not in others})
-        stack.push(Change(title, lambda step: self.apply(title, step), {v: -d for v, d in others.items()}, others))
+        self._apply(title, {video: each for video, each in differences.items() if video not in others})
+        stack.push(Change(title, lambda step: self._apply(title, step), {v: -d for v, d in others.items()}, others))
         stack.endMacro()
 
-    def apply(self, title: str, differences: Differences) -> None:
+    def _apply(self, title: str, differences: Differences) -> None:
         from bioviewer.analysis.behaviours.scored import change_events
 
         others = {video: each for video, each in differences.items() if each and not self._is_open(video)}

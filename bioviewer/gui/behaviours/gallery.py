@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QMenu,
@@ -20,7 +20,7 @@ from bioviewer.analysis.behaviours.table import write_intervals, write_tracks
 from bioviewer.behaviour.choices import Descriptor
 from bioviewer.ethogram.events import short_names
 from bioviewer.gui.actions import dialogs
-from bioviewer.gui.actions.command import Actions, Command
+from bioviewer.gui.actions.command import Actions, Command, undo_commands
 from bioviewer.gui.behaviours.browser import Browser
 from bioviewer.gui.behaviours.discovery import Discovery
 from bioviewer.gui.behaviours.exchanging import export
@@ -34,6 +34,7 @@ from bioviewer.gui.widgets import Elided, button, choice, row, text
 from bioviewer.wording import counted
 
 MOST_CLUSTERS = 60
+REPLACED = "The new clusters have replaced your merges, splits and moves. Names are never changed."
 AGREEMENT = (
     "The clusters against the behaviours that you scored by hand or imported.\n"
     "Purity: the share of intervals that have their cluster's commonest behaviour.\n"
@@ -101,6 +102,7 @@ class Gallery(QWidget):
         self.aside.toggled.connect(grouping.set_names_aside)
         self.descriptor.activated.connect(lambda: self.discover())
         grouping.changed.connect(self._show)
+        grouping.corrections_replaced.connect(self._offer_corrections)
         grouping.undo_stack.indexChanged.connect(self._refresh)
         discovery.progress_changed.connect(self._show_progress)
         folder.left.connect(self.close)
@@ -127,13 +129,12 @@ class Gallery(QWidget):
             super().keyPressEvent(event)
 
     def _make_commands(self) -> Actions:
-        session, folder, stack, keys = self._session, self._folder, self.grouping.undo_stack, QKeySequence.StandardKey
+        session, folder = self._session, self._folder
         commands = Actions(self)
         commands.fill(
             hidden := QMenu(self),
             [
-                Command("undo", "Undo", stack.undo, (keys.Undo,), "undo", enabled=stack.canUndo),
-                Command("redo", "Redo", stack.redo, ("Ctrl+Shift+Z", "Ctrl+Y"), "redo", enabled=stack.canRedo),
+                *undo_commands(self.grouping.undo_stack, self._say),
                 Command("again", "Look through the folder again", self.discover, icon="refresh"),
                 Command("similar", "Find more like this", self.browser.find_like_chosen, ("Ctrl+T",)),
                 Command("close", "Close", self.close, ("Ctrl+W", "Ctrl+G")),
@@ -164,6 +165,17 @@ class Gallery(QWidget):
 
     def _refresh(self) -> None:
         self.commands.refresh()
+
+    def _offer_corrections(self) -> None:
+        def withdraw(index: int) -> None:
+            if index != step:
+                stack.indexChanged.disconnect(withdraw)
+                if self.banner.message.text() == REPLACED:
+                    self.banner.hide()
+
+        stack, step = self.grouping.undo_stack, self.grouping.undo_stack.index()
+        self.banner.say(REPLACED, {"Bring them back": self.commands["undo"].trigger})
+        stack.indexChanged.connect(withdraw)
 
     def _say(self, words: str) -> None:
         self.status.setText(f"{self._progress_in_words()}      {words}".strip())
@@ -205,7 +217,7 @@ class Gallery(QWidget):
         can_browse = bool(found and found.intervals and progress is None)
         self.waiting.show_state(progress, bool(found))
         self._pages.setCurrentWidget(self.browser if can_browse else self.waiting)
-        self._cutting.setEnabled(can_browse)
+        self._cutting.setVisible(can_browse)
         if found and progress is None:
             self.descriptor.setCurrentIndex(list(Descriptor).index(found.descriptor))
 

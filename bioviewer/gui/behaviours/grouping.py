@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from bioviewer.behaviour.choices import Descriptor
 from bioviewer.behaviour.discovery import Behaviours, Interval
+from bioviewer.errors import LabelError
+from bioviewer.ethogram.clustering import Clustering, load_clustering, save_clustering
 from bioviewer.ethogram.events import Difference, Events
 from bioviewer.ethogram.naming import Namer
 from bioviewer.evaluation.behaviours import Agreement, agreement, commonest_label
@@ -37,7 +39,7 @@ class Group:
         return self.key if isinstance(self.key, str) else f"Cluster {self.key}"
 
 
-class Recut(Change[tuple[Behaviours, np.ndarray, int]]):
+class Recut(Change[Clustering]):
     """A run of the slider's moves is one step."""
 
     def id(self) -> int:
@@ -50,9 +52,13 @@ class Recut(Change[tuple[Behaviours, np.ndarray, int]]):
 
 
 class Grouping(QObject):
-    """Names live in the label files and clusters only here, so no change of the clusters can touch a name."""
+    """Names live in the label files, apart from the clusters, so no change of the clusters can touch a name.
+
+    It has a history of its own, since the main window's ends with each video.
+    """
 
     changed = Signal()
+    corrections_replaced = Signal()
 
     def __init__(self, session: Session, folder: Folder, discovery: Discovery) -> None:
         super().__init__(session)
@@ -61,8 +67,8 @@ class Grouping(QObject):
         self.intervals: list[Interval] = []
         self.names: list[str] = []
         self.clusters = np.empty(0, int)
-        self.count = 0
-        """Where the tree was cut."""
+        self._clustering = Clustering()
+        self._descriptor: Descriptor | None = None
         self.sets_names_aside = True
         self._own: list[tuple[str, float] | None] = []
         self._rows: dict[Path, list[int]] = {}
@@ -72,6 +78,10 @@ class Grouping(QObject):
         folder.changed.connect(self._read_names)
         folder.left.connect(self.undo_stack.clear)
         self._reset()
+
+    @property
+    def count(self) -> int:
+        return self._clustering.count
 
     @property
     def groups(self) -> list[Group]:
@@ -95,7 +105,7 @@ class Grouping(QObject):
 
     def cut(self, count: int) -> None:
         if found := self._discovery.found:
-            self._recluster("cut the tree", found.cut(count), count, Recut)
+            self._recut("change the number of clusters", found, count)
 
     def split(self, group: Group) -> list[int]:
         """The smaller part of a cluster becomes a new one. A behaviour keeps its name: its part is only returned."""
@@ -104,7 +114,7 @@ class Grouping(QObject):
             return []
         part = np.array(group.members)[found.cut(2, among=group.members) == 2].tolist()
         if isinstance(group.key, int):
-            self._recluster(f"split {group.title}", self._with(part, self.new_cluster), self.count)
+            self._correct(f"split {group.title}", part, self.new_cluster)
         return part
 
     @property
@@ -119,7 +129,7 @@ class Grouping(QObject):
             return
         self.undo_stack.beginMacro(title)
         if isinstance(key, int):
-            self._recluster(title, self._with(rows, key), self.count)
+            self._correct(title, rows, key)
         if isinstance(key, str) or self.sets_names_aside:
             self._rename(title, rows, key if isinstance(key, str) else "")
         self.undo_stack.endMacro()
@@ -132,19 +142,28 @@ class Grouping(QObject):
         if other != group.key:
             self.move(f"merge {group.title}", group.members, other)
 
-    def _with(self, rows: Sequence[int], cluster: int) -> np.ndarray:
+    def _correct(self, title: str, rows: Sequence[int], cluster: int) -> None:
         clusters = self.clusters.copy()
         clusters[list(rows)] = cluster
-        return clusters
+        after = Clustering.of(self.intervals, clusters, self.count, is_corrected=True)
+        self.undo_stack.push(Change(title, self._take, self._clustering, after))
 
-    def _recluster(self, title: str, clusters: np.ndarray, count: int, step: type[Change] = Change) -> None:
-        def restore(state: tuple[Behaviours, np.ndarray, int]) -> None:
-            if state[0] is self._discovery.found:
-                _, self.clusters, self.count = state
-                self._announce()
+    def _recut(self, title: str, found: Behaviours, count: int) -> None:
+        before, after = self._clustering, Clustering.of(self.intervals, found.cut(count), count, is_corrected=False)
+        self.undo_stack.push(Recut(title, self._take, before, after))
+        if before.is_corrected:
+            self.corrections_replaced.emit()
 
-        found = self._discovery.found
-        self.undo_stack.push(step(title, restore, (found, self.clusters, self.count), (found, clusters, count)))
+    def _take(self, clustering: Clustering) -> None:
+        before, self._clustering = self._clustering, clustering
+        if found := self._discovery.found:
+            self.clusters = clustering.numbers(found)
+        if self._folder.root and (before.is_corrected or clustering.is_corrected):
+            try:
+                save_clustering(self._folder.root, clustering)
+            except LabelError as error:
+                self._session.problem.emit(str(error))
+        self._announce()
 
     def _rename(self, title: str, rows: Sequence[int], name: str) -> None:
         from_names = {self.names[row] for row in rows}
@@ -168,30 +187,43 @@ class Grouping(QObject):
                 removed, added = [old], [old.model_copy(update={"name": name, "excludes": excludes})]
         back = {video: -difference for video, difference in differences.items()}
         self.undo_stack.push(
-            Change(title, partial(self._apply, title), (back, added, removed), (differences, removed, added))
+            Change(title, self._apply, (f"undo of {title}", back, added, removed), (title, differences, removed, added))
         )
 
-    def _apply(self, title: str, step: tuple[Differences, list[Behaviour], list[Behaviour]]) -> None:
-        differences, removed, added = step
-        project, gone = self._session.project, {behaviour.name for behaviour in removed}
-        if removed or added:
-            ethogram = project.value.ethogram
-            kept = Ethogram(
-                behaviours=tuple(b for b in ethogram.behaviours if b.name not in gone), subjects=ethogram.subjects
-            )
-            project.update(project.value.changed(ethogram=kept.including(added)))
-        self._folder.apply(title, differences)
+    def _apply(self, step: tuple[str, Differences, list[Behaviour], list[Behaviour]]) -> None:
+        """Each is also one step in the main window, so that Ctrl+Z there takes all of it back, or none."""
+        title, differences, removed, added = step
+        ethogram, gone = self._session.project.value.ethogram, {behaviour.name for behaviour in removed}
+        kept = Ethogram(
+            behaviours=tuple(b for b in ethogram.behaviours if b.name not in gone), subjects=ethogram.subjects
+        )
+        self._folder.edit(title, differences, kept.including(added))
 
     def _reset(self) -> None:
-        found = self._discovery.found
-        self.intervals = found.intervals if found else []
-        self.count = found.suggested_clusters if found else 0
-        self.clusters = found.cut(self.count) if found and self.intervals else np.empty(0, int)
+        found, before = self._discovery.found, self._descriptor
+        self.intervals, self._descriptor = (found.intervals, found.descriptor) if found else ([], None)
         self.names, self._own = [""] * len(self.intervals), [None] * len(self.intervals)
         self._rows, self._read_from = defaultdict(list), {}
         for row, interval in enumerate(self.intervals):
             self._rows[interval.video.path].append(row)
+        self.clusters = np.empty(0, int)
+        if not found or not before:
+            self._clustering = self._saved() if found else Clustering()
+        if found and self.intervals:
+            count = found.suggested_clusters
+            if before and before is not found.descriptor:
+                self._recut("cluster by another descriptor", found, count)
+            elif not self._clustering.is_corrected:
+                self._clustering = Clustering.of(self.intervals, found.cut(count), count, is_corrected=False)
+            self.clusters = self._clustering.numbers(found)
         self._read_names()
+
+    def _saved(self) -> Clustering:
+        try:
+            return (self._folder.root and load_clustering(self._folder.root)) or Clustering()
+        except LabelError as error:
+            self._session.problem.emit(f"Your corrections to the clusters are left out. {error}")
+            return Clustering()
 
     def _read_names(self) -> None:
         for path, rows in self._rows.items():

@@ -17,6 +17,7 @@ from bioviewer.labels.ethogram import Behaviour
 from bioviewer.labels.model import Event
 
 TALLEST, LOWEST, LEAST_FOR_TEXT = 17, 7, 11  # of a lane, in pixels
+NARROWEST_TEXT = 30
 ROOM = 104
 RULER = 3  # above the lanes: which part of the timeline they show
 MOST_EMPTY = 8  # with more behaviours than this, the unused ones get no lane
@@ -75,20 +76,14 @@ class LaneLayout:
         pixmap.setDevicePixelRatio(widget.devicePixelRatioF())
         pixmap.fill(QColor(colours.window))
         with QPainter(pixmap) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if (axis := self.axis).zoom > 1:
                 left, width = MARGIN + axis.start / axis.whole * axis.pixels, max(axis.pixels / axis.zoom, 3)
                 painter.fillRect(QRectF(left, 0, width, RULER - 1), QColor(colours.accent))
             for behaviour in self._behaviours:
-                lane = self.lane_of(behaviour.name)
-                painter.fillRect(lane, QColor(colours.raised if behaviour is scoring.behaviour else colours.panel))
-                painter.setPen(QColor(colours.muted))
-                key = f"{behaviour.key}   " if scoring.with_keys and behaviour.key else ""
-                lefts, _, widths, _ = self._placed[behaviour.name].rects.T
-                lane.setRight(lefts[lefts + widths > lane.left()].min(initial=lane.right()))
-                _write(painter, lane, key + behaviour.name)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for behaviour in self._behaviours:
+                painter.fillRect(self.lane_of(behaviour.name), self._ground(behaviour))
                 self._draw_lane(painter, behaviour)
+                self._name_lane(painter, behaviour)
             if (chosen := scoring.selected) and (placed := self._placed.get(chosen.behaviour)):
                 for bar in placed.bars(np.array([e.start == chosen.start and e == chosen for e in placed.events])):
                     self.draw(painter, bar, True)
@@ -112,6 +107,24 @@ class LaneLayout:
         painter.setPen(QColor(theme.current().text) if is_anothers else theme.ink_on(colour))
         _write(painter, rect, title_of(event))
 
+    def _name_lane(self, painter: QPainter, behaviour: Behaviour) -> None:
+        """Before its first bar; or on top of its bars, if none of them is large enough to say the name."""
+        lane, colours = self.lane_of(behaviour.name), theme.current()
+        words = f"{behaviour.key}   " * bool(self._scoring.with_keys and behaviour.key) + behaviour.name
+        left, _, width, height = self._placed[behaviour.name].rects.T
+        in_view = (left < lane.right()) & (left + width > lane.left())
+        if (in_view & (width > NARROWEST_TEXT) & (height >= LEAST_FOR_TEXT)).any():
+            lane.setRight(left[in_view].min())
+        elif lane.height() >= LEAST_FOR_TEXT:
+            _fit_font(painter, lane)
+            lane.setWidth(min(max(painter.fontMetrics().horizontalAdvance(words) + 10, NARROWEST_TEXT + 1), 160))
+            painter.fillRect(lane, theme.faded(self._ground(behaviour), 0.85))
+        painter.setPen(QColor(colours.muted))
+        _write(painter, lane, words)
+
+    def _ground(self, behaviour: Behaviour) -> QColor:
+        return QColor(theme.current().raised if behaviour is self._scoring.behaviour else theme.current().panel)
+
     def _draw_lane(self, painter: QPainter, behaviour: Behaviour) -> None:
         placed, lane, subject = self._placed[behaviour.name], self.lane_of(behaviour.name), self._scoring.subject
         left, _, width, _ = placed.rects.T
@@ -128,10 +141,14 @@ class LaneLayout:
             self.draw(painter, bar, False)
 
 
+def _fit_font(painter: QPainter, rect: QRectF) -> None:
+    font = painter.font()
+    font.setPixelSize(min(11, int(rect.height()) - 2))
+    painter.setFont(font)
+
+
 def _write(painter: QPainter, rect: QRectF, words: str) -> None:
-    if rect.height() >= LEAST_FOR_TEXT and rect.width() > 30:
-        font = painter.font()
-        font.setPixelSize(min(11, int(rect.height()) - 2))
-        painter.setFont(font)
+    if rect.height() >= LEAST_FOR_TEXT and rect.width() > NARROWEST_TEXT:
+        _fit_font(painter, rect)
         words = painter.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, int(rect.width()) - 8)
         painter.drawText(rect.adjusted(5, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, words)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QToolButton, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QToolButton, QTreeWidget, QTreeWidgetItem
 
 from bioviewer.gui import theme
 
@@ -29,6 +29,21 @@ class Tool(QToolButton):
         if event.type() == QEvent.Type.PaletteChange and self._icon:
             self.setIcon(theme.icon(self._icon))
         super().changeEvent(event)
+
+
+class NameField(QLineEdit):
+    def event(self, event: QEvent) -> bool:
+        """While it is empty, Ctrl+Z is the window's: it takes back the naming, not the typing."""
+        if event.type() == QEvent.Type.ShortcutOverride and not self.text():
+            event.ignore()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.setText("")
+        else:
+            super().keyPressEvent(event)
 
 
 def table_of(columns: list[str]) -> QTreeWidget:

@@ -88,7 +88,11 @@ class _Pictures(QListView):
         drag = QDrag(self)
         drag.setMimeData(QMimeData())
         drag.mimeData().setData("application/x-bioviewer-intervals", b"")
-        drag.setPixmap(self.viewport().grab(self.visualRect(self.currentIndex())).scaledToHeight(72))
+        drag.setPixmap(
+            self.viewport()
+            .grab(self.visualRect(self.currentIndex()))
+            .scaledToHeight(round(72 * self.devicePixelRatioF()))
+        )
         drag.exec(Qt.DropAction.MoveAction)
 
     def _draw_loop(self, painter: QPainter, rect: QRectF, interval: Interval) -> None:

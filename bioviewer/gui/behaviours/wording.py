@@ -3,6 +3,8 @@
 from bioviewer.gui.wording import clock
 from bioviewer.labels.model import Event
 
+LEAST_SPEED = 0.05  # body lengths a second
+
 
 def lasting(seconds: float) -> str:
     if seconds < 59.95:
@@ -16,7 +18,8 @@ def when(start: float, stop: float | None) -> str:
 
 
 def gait(speed: float, stride_frequency: float | None) -> str:
-    return f"{speed:.2f} lengths/s" + (f" · {stride_frequency:.2f} strides/s" if stride_frequency else "")
+    travel, unit = (f"{speed:.2f} lengths/s", "strides") if speed >= LEAST_SPEED else ("on the spot", "cycles")
+    return travel + (f" · {stride_frequency:.2f} {unit}/s" if stride_frequency else "")
 
 
 def title_of(event: Event) -> str:

@@ -98,12 +98,12 @@ class Banner(QFrame):
         self.setLayout(layout)
         self._session = session
         self._has_warned = False
-        session.problem.connect(self._say)
-        session.offer.connect(self._say)
+        session.problem.connect(self.say)
+        session.offer.connect(self.say)
         session.video_changed.connect(self._reset)
         session.detections.analysis_changed.connect(self._warn_of_footage)
 
-    def _say(self, words: str, ways: dict[str, Callable[[], object]] | None = None) -> None:
+    def say(self, words: str, ways: dict[str, Callable[[], object]] | None = None) -> None:
         self.message.setText(words)
         while self.ways:
             self.ways[-1].hide()
@@ -127,7 +127,7 @@ class Banner(QFrame):
         analysis = self._session.detections.analysis
         if analysis and not self._has_warned and self.isHidden() and (analysis.incomplete or analysis.too_sparse):
             self._has_warned = True
-            self._say(
+            self.say(
                 "This video is incomplete: it is cut short or damaged. The frames it has are analysed."
                 if analysis.incomplete
                 else "The frames are too few or too far apart to show a gait, so animals may be missed."
