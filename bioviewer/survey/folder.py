@@ -36,13 +36,14 @@ class Survey:
         self._watch = Watch(on_progress or (lambda _: None), cancel or Event())
 
     def export(self, path: Path | str, to: str, *, confirmed: bool = False) -> Exported:
-        """An export of results first analyses whatever still waits."""
+        """An export of results first analyses whatever still waits, or failed before."""
         if to not in EXPORTS:
             raise LabelError(f"There is no export called {to}; choose from {', '.join(EXPORTS)}.")
         listing, loaded = list_survey(self.folder)
         if needs_results := EXPORTS[to].needs_results:
             with Recorder(self.folder, loaded) as recorder:
-                ranking = complete(listing, loaded.project, self._watch, recorder.keep)
+                kept = {name: each for name, each in loaded.project.results.items() if each.state != State.FAILED}
+                ranking = complete(listing, loaded.project.changed(results=kept), self._watch, recorder.keep)
         else:
             ranking = rank(listing, loaded.project)
         remarks = export_survey(request := Request(ranking, confirmed, self._watch), to, Path(path))
