@@ -21,6 +21,7 @@ def start_cluster(survey, workers):
         survey.start(
             *("dask", "worker", "--nthreads", 1, "--no-nanny", "--local-directory", survey.home, *quiet),
             BIOVIEWER_CACHE=str(survey.home / f"machine{number}"),
+            MALLOC_TRIM_THRESHOLD_="65536",  # as under a nanny
             **QUIET,
         )
         for number in range(workers)
@@ -41,6 +42,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_results_of_a_local_run(survey, 
         assert {each.laddr.ip for each in process.net_connections()} == {"127.0.0.1"}
     decoders = [psutil.Process(pid) for pid, _ in survey.events("waits")]
     assert {decoder.ppid() for decoder in decoders} == {worker.pid for worker in workers}
+    assert not any("MALLOC_TRIM_THRESHOLD_" in decoder.environ() for decoder in decoders)
     orphans = workers[0].children()
     workers[0].kill()
     survey.wait_for_end(orphans)

@@ -65,11 +65,14 @@ class Worker:
             # Ctrl+C must reach only the parent: hence a process group, or on Windows a console, of its own.
             flags = getattr(subprocess, "CREATE_NO_WINDOW", 0)
             flags |= getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0) * self._nice
+            environment = os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+            # Dask's nanny sets this, and every picture's memory would then be fetched from the system afresh.
+            environment.pop("MALLOC_TRIM_THRESHOLD_", None)
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "bioviewer.analysis.parallel.serving"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+                env=environment,
                 process_group=0,
                 creationflags=flags,
             )
