@@ -91,7 +91,7 @@ def test_yolo_polygons_are_not_read_as_boxes(read):
     text = "0 0.5 0.5 0.2 0.4\n1 0.1 0.1 0.5 0.1 0.5 0.6\n"
     labels = read(text, "clip_0007.txt", size=(100, 50)).labels
     assert boxes_of(labels) == pytest.approx(np.array([[7, 1, 40, 15, 20, 20], [7, 2, 10, 5, 40, 25]]))
-    assert labels.tracks[1].keyframes[0].mask.cropped().sum() == pytest.approx(500, rel=0.1)
+    assert labels.tracks[1].keyframes[0].mask.cropped().sum() == pytest.approx(500, abs=5)
     with pytest.raises(LabelError, match="--size"):
         read(text, "clip_0007.txt")
 
@@ -174,3 +174,13 @@ def test_labels_must_fit_the_video(read, video):
         read(cvat("", "<original_size><width>640</width><height>360</height></original_size>"), "a.xml", video)
     labels, remarks = read("60,1,1,1,5,5\n61,1,1,1,5,5", "a.txt", video)
     assert len(boxes_of(labels)) == 1 and "Skipped boxes past the video's end: 1." in remarks
+
+
+def test_a_polygon_covers_the_pixels_that_coco_gives_it(read):
+    masks = pytest.importorskip("pycocotools.mask")
+    square, ell = [10.2, 10.2, 20.2, 10.2, 20.2, 20.2, 10.2, 20.2], [0, 0, 20, 0, 20, 10, 10, 10, 10, 20, 0, 20]
+    for corners in (square, ell):
+        labels = read("0 " + " ".join(str(each / 50) for each in corners), "clip_0.txt", size=(50, 50)).labels
+        theirs = masks.frPyObjects([corners], 50, 50)[0]
+        ours = masks.encode(np.asfortranarray(labels.tracks[0].keyframes[0].mask.pixels(50, 50), np.uint8))
+        assert ours["counts"] == theirs["counts"]

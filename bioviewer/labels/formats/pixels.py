@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import cv2
 import numpy as np
 from PIL import Image
 
@@ -14,6 +13,7 @@ from bioviewer.labels.mask import Mask
 from bioviewer.labels.values import MOST_PIXELS, Box
 
 VOID = 255
+CROSSINGS_AT_ONCE = 10**6
 
 
 def box_around(points: np.ndarray) -> Box:
@@ -46,9 +46,23 @@ def filled(outlines: list[np.ndarray], reading: Reading) -> Mask | None:
     reading.count_mask(width * height, 0)
     canvas = np.zeros((height, width), np.uint8)
     for outline in outlines:
-        # OpenCV puts pixels' centres at whole numbers, and takes fractions as sixteenths.
-        cv2.fillPoly(canvas, [np.rint(16 * (outline - low - 0.5)).astype(np.int32)], 1, shift=4)
+        _fill(canvas, outline - low)
     return mask_of(canvas, reading, *low.tolist())
+
+
+def _fill(canvas: np.ndarray, outline: np.ndarray) -> None:
+    """The pixels whose centres are inside. `cv2.fillPoly` adds every pixel that the outline touches."""
+    (x, y), ends = outline.T, np.roll(outline, -1, axis=0)
+    slopes = (ends[:, 0] - x) / np.where(ends[:, 1] == y, 1, ends[:, 1] - y)
+    first, stop = np.ceil(np.sort([y, ends[:, 1]], axis=0) - 0.5).astype(int)
+    top, counts = first.min(), stop - first
+    flips = np.zeros((stop.max() - top, canvas.shape[1] + 1), np.uint8)
+    for some in np.array_split(np.arange(len(x)), counts.sum() // CROSSINGS_AT_ONCE + 1):
+        edges = np.repeat(some, counts[some])
+        rows = first[edges] + np.arange(len(edges)) - np.searchsorted(edges, edges)
+        columns = np.ceil(x[edges] + (rows + 0.5 - y[edges]) * slopes[edges] - 0.5).astype(int)
+        np.bitwise_xor.at(flips, (rows - top, columns), 1)
+    canvas[top : stop.max()] |= np.bitwise_xor.accumulate(flips, axis=1)[:, :-1]
 
 
 def mask_of(pixels: np.ndarray, reading: Reading, left: int = 0, top: int = 0) -> Mask | None:
