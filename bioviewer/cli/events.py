@@ -23,9 +23,10 @@ def events(
     fps: Fps = None,
 ) -> None:
     """Show the time budget of scored behaviours, and exchange them with BORIS."""
-    from bioviewer.analysis.behaviours.scored import find_scored, import_events, load_ethogram
+    from bioviewer.analysis.behaviours.scored import each_scored, files_in, import_events, load_ethogram
     from bioviewer.ethogram.budget import time_budget
     from bioviewer.ethogram.exchange import export_events, write_time_budget
+    from bioviewer.labels.storage import LabelFinder
 
     if observation and not source:
         raise typer.BadParameter("--observation needs --import.")
@@ -36,22 +37,26 @@ def events(
     check_output(boris, ".boris")
     check_apart(source, budget, csv, boris)
     unreadable: list[BioviewerError] = []
-    videos = find_scored(paths, fps=fps, on_unreadable=unreadable.append)
+    files, finder = files_in(paths, fps), LabelFinder()
+    # Opening a video reads all of it, and one known to be readable but unlabelled has nothing to add.
+    wanted = [file for file in files if source or not finder.recorded_fingerprint(file) or finder(file)]
+    videos = list(each_scored(wanted, fps, unreadable.append))
     for error in unreadable:
         complain(f"Left out: {error}")
     if source:
         print(import_events(source, videos, observations=observation or ()).summary())
-        videos = find_scored([each.video.path for each in videos], fps=fps)
+        videos = list(each_scored([each.video.path for each in videos], fps, None))
     if not (scored := [each for each in videos if each.events]):
         raise LabelError("These videos have no scored behaviours; score some in the window, or --import them.")
     ethogram = load_ethogram(scored[0].video.path.parent)
     rows = time_budget(scored, ethogram, by_subject=by_subject)
-    print(f"{len(scored)} of {len(videos)} videos scored, {sum(each.video.duration for each in scored):.1f} s in all")
+    seconds = sum(each.video.duration for each in scored)
+    print(f"{len(scored)} of {len(files) - len(unreadable)} videos scored, {seconds:.1f} s in all")
     _show(rows)
     if budget:
         write_time_budget(rows, budget)
     for output in filter(None, (csv, boris)):
-        export_events(videos, output, ethogram)
+        export_events(videos, output, ethogram, others=files)
     finish(failed=unreadable, incomplete=note_incomplete(each.video for each in scored))
 
 

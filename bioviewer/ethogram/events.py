@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 from bioviewer.labels.ethogram import Ethogram
@@ -45,9 +46,9 @@ class Difference:
         return in_order(((Counter(events) - Counter(self.removed)) | Counter(self.added)).elements())
 
 
-def short_names(videos: Sequence[Video]) -> list[str]:
-    """Each video's path from the folder that they share."""
-    shared = os.path.commonpath([video.path.parent for video in videos]) if videos else ""
+def short_names(videos: Sequence[Video], others: Sequence[Path] = ()) -> list[str]:
+    """Each video's path from the folder that they share, with each other and with `others`."""
+    shared = os.path.commonpath([path.parent for path in (*(each.path for each in videos), *others)]) if videos else ""
     return [video.path.relative_to(shared).as_posix() for video in videos]
 
 

@@ -25,12 +25,17 @@ def read_boris(path: Path | str) -> Study:
     return read_project(path) if path.suffix.lower() in (".boris", ".json") else read_table(path)
 
 
-def export_events(videos: Sequence[Scored], path: Path | str, ethogram: Ethogram | None = None) -> None:
-    """A BORIS project if the name ends in .boris; otherwise CSV, an event a row."""
+def export_events(
+    videos: Sequence[Scored], path: Path | str, ethogram: Ethogram | None = None, *, others: Sequence[Path] = ()
+) -> None:
+    """A BORIS project if the name ends in .boris; otherwise CSV, an event a row.
+
+    Videos are named apart from the files in `others` too.
+    """
     if Path(path).suffix.lower() == ".boris":
         write_project(Path(path), videos, ethogram or Ethogram())
     else:
-        write_csv(Path(path), EVENT_COLUMNS, _event_rows(videos), "utf-8-sig")
+        write_csv(Path(path), EVENT_COLUMNS, _event_rows(videos, others), "utf-8-sig")
 
 
 def write_time_budget(rows: Iterable[BudgetRow], path: Path | str) -> None:
@@ -46,8 +51,8 @@ def write_time_budget(rows: Iterable[BudgetRow], path: Path | str) -> None:
     write_csv(Path(path), BUDGET_COLUMNS, cells, "utf-8-sig")
 
 
-def _event_rows(videos: Sequence[Scored]) -> Iterator[list[object]]:
-    for name, scored in zip(short_names([each.video for each in videos]), videos, strict=True):
+def _event_rows(videos: Sequence[Scored], others: Sequence[Path]) -> Iterator[list[object]]:
+    for name, scored in zip(short_names([each.video for each in videos], others), videos, strict=True):
         for event in in_order(scored.events):
             is_point = event.stop is None
             yield [

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from bioviewer.errors import LabelError
 from bioviewer.files import data_folder, read_document
 from bioviewer.labels.keeping import Keeper, stamp_of
 from bioviewer.labels.model import Labels
+from bioviewer.labels.project import load_project
 from bioviewer.labels.track import Track
 from bioviewer.labels.values import in_bulk
 from bioviewer.video import Video, fingerprint
@@ -24,13 +26,25 @@ class LabelFinder:
 
     def __init__(self) -> None:
         self._elsewhere = {path.name.removesuffix(SUFFIX) for path in (data_folder() / "labels").glob("*" + SUFFIX)}
+        self._project_in = cache(load_project)
 
     def __call__(self, video: Path, known_fingerprint: str = "") -> bool:
         if stamp_of(file_beside(video.resolve() if video.is_symlink() else video)):
             return True
         with suppress(OSError):
-            return bool(self._elsewhere) and (known_fingerprint or fingerprint.of_file(video)) in self._elsewhere
+            return bool(self._elsewhere) and (
+                (known_fingerprint or self.recorded_fingerprint(video) or fingerprint.of_file(video)) in self._elsewhere
+            )
         return False
+
+    def recorded_fingerprint(self, video: Path) -> str:
+        """Empty unless its project says that this very file could be read."""
+        with suppress(LabelError, OSError):
+            project, status = self._project_in(video.parent), video.stat()
+            known = project.results.get(project.name_of(video))
+            if known and (known.size, known.modified) == (status.st_size, int(status.st_mtime)):
+                return known.fingerprint
+        return ""
 
 
 @in_bulk()

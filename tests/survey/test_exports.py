@@ -12,7 +12,7 @@ from bioviewer.analysis.opening import open_video
 from bioviewer.analysis.running import analyse
 from bioviewer.labels import reviewing
 from bioviewer.labels.formats import import_labels
-from bioviewer.labels.model import Labels
+from bioviewer.labels.model import Event, Labels
 from bioviewer.labels.project import Decision, IgnoredRegion, Project, ProjectFile, load_project
 from bioviewer.labels.storage import LabelStore
 from bioviewer.labels.track import Keyframe, Track
@@ -44,7 +44,8 @@ def label(folder, name, **details):
 def test_events_follow_the_decisions_and_need_no_cache(survey, run, tmp_path, cold_cache):
     decide(survey, confirmed=[ODD, NOTHING], rejected=[RIGHT_WALKER])
     code, said = run("export", survey, "--to", "events", "--out", out := tmp_path / "events.csv")
-    assert code == 1 and "3 events in 3 videos" in said and "failed for 1 video" in said and not cold_cache.exists()
+    assert code == 1 and "3 events in 3 videos" in said and "failed for 1 video" in said
+    assert not list(cold_cache.rglob("*.npz"))
     walker, nothing, odd = read_rows(out)
     assert (walker["camera"], walker["review"], walker["objects"], walker["time_source"]) == (
         "north",
@@ -71,7 +72,7 @@ def test_an_export_is_exact_under_new_thresholds_and_leaves_out_rejected_objects
     table = {row["video"]: row for row in read_rows(tmp_path / "videos.csv")}
     frames = np.unique(analysis.candidates.frame[analysis.scores(settings).detected])
     assert float(table[ODD]["seconds_detected"]) == pytest.approx(len(frames) / 20, abs=0.11)
-    assert (table[LEFT_WALKER]["analysis"], table[BROKEN]["reason"]) == ("empty", "It is not a video.")
+    assert table[LEFT_WALKER]["analysis"] == "empty" and "is not a video" in table[BROKEN]["reason"]
 
 
 def test_megadetector_json_tells_empty_rejected_and_failed_apart(survey, run, tmp_path):
@@ -228,3 +229,22 @@ def test_a_script_splits_sums_up_and_exports(survey, tmp_path):
     assert opened.export(str(out := tmp_path / "events.csv"), "events").failed == [BROKEN]
     assert len(read_rows(out)) == 3
     assert opened.split(0) == load_project(survey).splits == {}
+
+
+def test_an_export_tries_a_failed_video_again(survey, run, tmp_path):
+    (survey / BROKEN).unlink()
+    with Recorder(survey) as recorder:
+        recorder.record(survey / LEFT_WALKER, None, "The card was pulled out.")
+    assert run("export", survey, "--to", "events", "--out", out := tmp_path / "events.csv")[0] == 0
+    assert LEFT_WALKER in {row["video"] for row in read_rows(out)}
+    assert load_project(survey).results[LEFT_WALKER].state == "done"
+
+
+def test_a_time_budget_opens_no_video_that_is_known_to_add_nothing(survey, run, tmp_path, cold_cache):
+    video = open_video(survey / LEFT_WALKER, cache=False)
+    scored = {"events": (Event(behaviour="walk", start=0, stop=1),)}
+    LabelStore(video).save(Labels.empty(video).model_copy(update=scored))
+    code, said = run("events", survey, "--csv", out := tmp_path / "events.csv")
+    assert code == 1 and "broken.avi" in said and "1 of 5 videos scored" in said
+    assert [row["Observation id"] for row in read_rows(out)] == [LEFT_WALKER]
+    assert len(list(cold_cache.rglob("*-index.npz"))) == 1

@@ -26,9 +26,13 @@ def find_scored(
 
     One whose video or labels cannot be read goes to `on_unreadable`, or raises if there is none.
     """
+    return list(each_scored(files_in(paths, fps), fps, on_unreadable))
+
+
+def files_in(paths: Paths, fps: float | None) -> list[Path]:
     given = [paths] if isinstance(paths, Path | str) else paths
     found = (p.resolve() for path in given for p in find_videos(Path(path), image_folders=fps is not None))
-    return list(each_scored(dict.fromkeys(found), fps, on_unreadable))
+    return list(dict.fromkeys(found))
 
 
 def each_scored(
