@@ -4,7 +4,7 @@ from html import escape
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
-from PySide6.QtGui import QAction, QColor, QIcon, QKeyEvent, QPainter, QPaintEvent, QPixmap, QWheelEvent
+from PySide6.QtGui import QAction, QColor, QIcon, QKeyEvent, QPainter, QPaintEvent, QPen, QPixmap, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QApplication,
@@ -100,6 +100,11 @@ class Table(QTreeView):
     def __init__(self) -> None:
         super().__init__(rootIsDecorated=False, uniformRowHeights=True, allColumnsShowFocus=True)
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+
+
+def line_pen(colour: QColor | str, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+    """pyqtgraph's pens count the screen's own pixels, so on a dense screen they would be half as thick."""
+    return pg.mkPen(colour, width=width * QApplication.primaryScreen().devicePixelRatio(), style=style)
 
 
 class Plots(pg.GraphicsLayoutWidget):

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 from bioviewer.files import bundled
 from bioviewer.gui import theme
 from bioviewer.gui.actions import analysing, files, helping, labelling, playing, tracks, viewing
-from bioviewer.gui.actions.command import Actions, Command
+from bioviewer.gui.actions.command import Actions
 from bioviewer.gui.actions.rescuing import Rescue
 from bioviewer.gui.behaviours import commands as behaving
 from bioviewer.gui.behaviours.suite import BehaviourSuite
@@ -70,7 +70,7 @@ class MainWindow(QMainWindow):
         self.survey = SurveyParts(session, self.commands, self, self.status)
         view_menu.addSeparator()
         view_menu.addActions([dock.toggleViewAction() for dock in self.workspace.docks.values()])
-        self.commands.fill(view_menu, [Command("reset_layout", "Reset the layout", self.workspace.reset_layout)])
+        view_menu.addActions(self.workspace.layout_actions)
 
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)

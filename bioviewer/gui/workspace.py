@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QSplitter, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
-from bioviewer.gui.actions.command import Actions
+from bioviewer.gui.actions.command import Actions, Command, Menu
 from bioviewer.gui.behaviours.suite import BehaviourSuite
 from bioviewer.gui.curves.panel import CurvesPanel
 from bioviewer.gui.evaluation.panel import EvaluationPanel
@@ -16,8 +16,10 @@ from bioviewer.gui.panels.trajectory import TrajectoryPanel
 from bioviewer.gui.panels.transport import Transport
 from bioviewer.gui.panels.verdict import Verdict
 from bioviewer.gui.picture.view import VideoView
+from bioviewer.gui.widgets import button
 
 Area = Qt.DockWidgetArea
+EXPLAINING = ("Trajectory", "Evaluation", "Objects", "Curves")  # the last of a group of tabs comes to the front
 
 
 class Workspace(QMainWindow):
@@ -27,7 +29,7 @@ class Workspace(QMainWindow):
         super().__init__()
         self.setWindowFlags(Qt.WindowType.Widget)
         self.setDockOptions(self.dockOptions() | QMainWindow.DockOption.GroupedDragging)
-        self._preferences = session.preferences
+        self._session, self._preferences = session, session.preferences
         behaviours.make_widgets(actions)
         self.transport = Transport(session, actions, behaviours.lanes)
         self.thresholds = ThresholdsPanel(session, actions)
@@ -70,6 +72,10 @@ class Workspace(QMainWindow):
         self._usual: QByteArray | None = None
         for name in ("new_box", "accept", "accept_all", "first_mask", "polygon", "brush"):
             actions[name].triggered.connect(self.docks["Labels"].raise_)
+        actions.fill(menu := QMenu(self), self._commands())
+        self.layout_actions = menu.actions()
+        actions.refresh("large_picture")
+        self.transport.buttons.addWidget(button(actions["large_picture"]))
 
     def showEvent(self, event: QShowEvent) -> None:
         # Docks can be sized only once the workspace has a size of its own.
@@ -85,6 +91,26 @@ class Workspace(QMainWindow):
     def _bring_forward(self, title: str) -> None:
         if not self.docks[title].isHidden():
             self.docks[title].raise_()
+
+    def _commands(self) -> Menu:
+        return [
+            Command(
+                "large_picture",
+                "Large picture",
+                self._enlarge,
+                ("F11",),
+                "arrow-expand",
+                tip="Give the picture the room of the curves and the objects",
+                enabled=lambda: self._session.video,
+                checked=lambda: not any(self.docks[title].toggleViewAction().isChecked() for title in EXPLAINING),
+            ),
+            Command("reset_layout", "Reset the layout", self.reset_layout),
+        ]
+
+    def _enlarge(self, on: bool) -> None:
+        for dock in map(self.docks.__getitem__, EXPLAINING):
+            dock.setVisible(not on)
+            dock.raise_()
 
     def reset_layout(self) -> None:
         if self._usual:

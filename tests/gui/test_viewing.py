@@ -144,6 +144,16 @@ def test_everything_fits_a_small_laptop(user):
     assert user.window.view.width() >= 600
 
 
+def test_the_picture_takes_the_panels_room_and_gives_it_back(user):
+    view = user.window.view
+    usual = view.size()
+    user.press("F11")
+    assert view.width() > 1.4 * usual.width() and view.height() > 1.3 * usual.height()
+    user.press(*["F11"] * 9)
+    assert view.size().toTuple() == pytest.approx(usual.toTuple(), abs=3)
+    assert not user.workspace.curves.viewport().visibleRegion().isEmpty()
+
+
 def test_no_key_does_two_things(user):
     keys = [key.toString() for action in user.window.commands.values() for key in action.shortcuts()]
     assert len(keys) == len(set(keys)) > 40

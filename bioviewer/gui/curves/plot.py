@@ -1,5 +1,6 @@
 """One plot: a line for each object, and a threshold to drag."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from PySide6.QtGui import QFont, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QApplication, QGraphicsItem
 
 from bioviewer.gui import theme
+from bioviewer.gui.widgets import line_pen
 from bioviewer.gui.wording import Term
 
 AXIS_WIDTH = 34
@@ -35,12 +37,19 @@ class Lines(pg.GraphicsObject):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         to_screen = painter.transform()
         painter.resetTransform()
+        ratio = self.getViewWidget().devicePixelRatioF()
         for pen, path in self.strokes:
             placed = to_screen.map(path)
             painter.setPen(QPen(pen.color(), 0, pen.style()))
-            # Thin lines side by side are many times faster than one thick line.
-            for shift in [(0, 0), (0, 0.8), (0.6, 0.4), (0, -0.8), (-0.6, -0.4)][: 2 * pen.width() - 1]:
-                painter.drawPath(placed.translated(*shift))
+            for x, y in _shifts(round(pen.width() * ratio)):
+                painter.drawPath(placed.translated(x / ratio, y / ratio))
+
+
+@cache
+def _shifts(width: int) -> list[tuple[float, float]]:
+    """Thin lines side by side are many times faster than one thick line. In the screen's own pixels."""
+    ring = 0.4 * (width - 1) * np.exp(2j * np.pi * (np.arange(2 * width - 2) + 0.3) / max(2 * width - 2, 1))
+    return [(0, 0), *zip(ring.imag.tolist(), ring.real.tolist(), strict=True)]
 
 
 class MeasurePlot(pg.PlotItem):
@@ -77,8 +86,8 @@ class MeasurePlot(pg.PlotItem):
             axis.setTextPen(colours.muted)
             axis.setTickFont(font)
         self.vb.setBackgroundColor(colours.panel)
-        self.threshold.setPen(pg.mkPen(colours.muted, style=Qt.PenStyle.DashLine))
-        self.threshold.setHoverPen(pg.mkPen(colours.accent, width=2))
+        self.threshold.setPen(line_pen(colours.muted, 1, Qt.PenStyle.DashLine))
+        self.threshold.setHoverPen(line_pen(colours.accent, 2))
 
     def set_note(self, note: str) -> None:
         colours, term = theme.current(), self._term

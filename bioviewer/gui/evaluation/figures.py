@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import pyqtgraph as pg
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
 from bioviewer.evaluation.judging import Judgement
@@ -12,11 +11,13 @@ from bioviewer.gui import theme, widgets
 Index = QModelIndex | QPersistentModelIndex
 MOST_POINTS = 300
 LONGEST_NAME = 110  # pixels
+FOOT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom
 
 
 class _Cells(QAbstractTableModel):
-    def __init__(self) -> None:
+    def __init__(self, narrow: bool) -> None:
         super().__init__()
+        self._narrow = narrow
         self.header: list[str] = []
         self.cells: list[list[str]] = []
 
@@ -27,7 +28,8 @@ class _Cells(QAbstractTableModel):
         return len(self.header)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        return self.header[section] if role == Qt.ItemDataRole.DisplayRole else None
+        title = "\n".join(self.header[section].rsplit(" ", self._narrow))
+        return {Qt.ItemDataRole.DisplayRole: title, Qt.ItemDataRole.TextAlignmentRole: FOOT}.get(Qt.ItemDataRole(role))
 
     def data(self, index: Index, role: int = 0) -> Any:
         if role == Qt.ItemDataRole.ToolTipRole:
@@ -36,9 +38,11 @@ class _Cells(QAbstractTableModel):
 
 
 class FigureTable(widgets.Table):
-    def __init__(self) -> None:
+    def __init__(self, *, narrow: bool = False) -> None:
+        """A `narrow` one has its headings on two lines, and no column for a method that is the only one."""
         super().__init__()
-        self._cells = _Cells()
+        self._cells, self._narrow = _Cells(narrow), narrow
+        self.setProperty("role", "narrow" if narrow else "")
         self.setModel(self._cells)
         self.header().setMinimumSectionSize(24)
         self.header().setResizeContentsPrecision(30)
@@ -50,6 +54,7 @@ class FigureTable(widgets.Table):
             self._cells.beginResetModel()
             self._cells.header, self._cells.cells = header, cells
             self._cells.endResetModel()
+            self.setColumnHidden(0, self._narrow and len({row[0] for row in cells}) == 1)
             for column in range(len(header)):
                 self.resizeColumnToContents(column)
             if "Video" in header:  # long names would push the frames out of sight
@@ -75,7 +80,7 @@ class PrecisionRecall(widgets.Plots):
         self._legend.setLabelTextColor(theme.current().text)
         for number, (name, judgement) in enumerate(judgements.items(), 1):
             colour, curve = theme.track_colour(number), judgement.pixels
-            self._plot.plot(*curve.thinned(MOST_POINTS), pen=pg.mkPen(colour, width=2), name=name, antialias=True)
+            self._plot.plot(*curve.thinned(MOST_POINTS), pen=widgets.line_pen(colour, 2), name=name, antialias=True)
             precision, recall = curve.at(judgement.settings.detection_tau)
             if recall > 0:
                 self._plot.plot([recall], [precision], symbolBrush=colour, symbolPen=None, symbolSize=9)

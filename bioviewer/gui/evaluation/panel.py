@@ -34,7 +34,7 @@ class EvaluationPanel(QWidget):
         self.run, self.fit, self.save = map(QPushButton, ("Evaluate", "Fit thresholds to my labels", "Save…"))
         self.save.setToolTip("Save every table and plot in a folder")
         self.message = text(HINT, "muted", wrap=True)
-        self._plot, self.table = PrecisionRecall(), FigureTable()
+        self._plot, self.table = PrecisionRecall(), FigureTable(narrow=True)
         self.kind = choice([table({}).title for table in tables.TABLES.values()], "Which figures to show")
 
         layout = QVBoxLayout(self)

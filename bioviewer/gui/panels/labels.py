@@ -25,7 +25,8 @@ class LabelsPanel(QWidget):
             ["Not labelled", *(term.name for term in CAMERA_MOTIONS.values())],
             "How the camera moves in this video  (Alt+1 to Alt+5)",
         )
-        self.suggestion = QPushButton(toolTip=actions["camera_suggested"].toolTip())
+        self.suggestion = QPushButton()
+        self.suggestion.setToolTip(actions["camera_suggested"].toolTip())
         self.suggestion.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.suggestion.clicked.connect(actions["camera_suggested"].trigger)
 

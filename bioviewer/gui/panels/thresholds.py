@@ -38,7 +38,8 @@ class ThresholdsPanel(QWidget):
         top = QFormLayout()
         top.addRow(self._owner_title, self.owner)
         top.addRow(text("Method", "heading"), self.method)
-        top.setContentsMargins(10, 8, 10, 0)
+        top.setContentsMargins(10, 6, 10, 0)
+        top.setVerticalSpacing(4)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 6)
         layout.addLayout(top)
@@ -68,7 +69,7 @@ class ThresholdsPanel(QWidget):
         settings = self._detections.settings
         self.sliders, self.choices, self.switches, self._built_for = {}, {}, {}, settings.method
         self._form = QVBoxLayout(form := QWidget())
-        self._form.setContentsMargins(10, 0, 10, 6)
+        self._form.setContentsMargins(10, 0, 10, 0)
         self._form.setSpacing(1)
         self._form.addWidget(text("Detection", "heading"))
         self._add_control("detection_tau")
@@ -99,7 +100,7 @@ class ThresholdsPanel(QWidget):
         switch.setToolTip(f"{term.meaning}. Untick to leave it out of the score.")
         switch.setProperty("role", "heading")
         switch.clicked.connect(lambda on: self._detections.change(**{f"{measure}_on": on}))
-        self._form.addSpacing(5)
+        self._form.addSpacing(4)
         self._form.addWidget(switch)
 
     def _add_control(self, name: str, title_width: int = 20) -> None:

@@ -3,14 +3,13 @@
 from itertools import pairwise
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from bioviewer.analysis.trails import Trace
 from bioviewer.detection.report import traces
 from bioviewer.gui import theme
 from bioviewer.gui.models.session import Session
-from bioviewer.gui.widgets import Plots
+from bioviewer.gui.widgets import Plots, line_pen
 
 OWN, CENTRE, LEFT, RIGHT = "#e5484d", "#3b82f6", "#f28a1a", "#27a344"
 
@@ -77,7 +76,5 @@ class TrajectoryPanel(Plots):
                 )
 
     def _line(self, plot: int, points: np.ndarray, colour: str, *, dashed: bool = False) -> None:
-        pen = pg.mkPen(
-            colour, width=1 if dashed else 2, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-        )
+        pen = line_pen(colour, 1, Qt.PenStyle.DashLine) if dashed else line_pen(colour, 2)
         self.plots[plot].plot(points.real, points.imag, pen=pen, antialias=True)

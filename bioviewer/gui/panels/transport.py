@@ -29,9 +29,8 @@ class Transport(QWidget):
         layout.setSpacing(2)
         layout.addWidget(self.timeline)
         layout.addWidget(lanes)
-        layout.addLayout(
-            row(*(button(actions[name]) for name in BUTTONS), self._speed, None, self._position, spacing=2)
-        )
+        self.buttons = row(*(button(actions[name]) for name in BUTTONS), self._speed, None, self._position, spacing=2)
+        layout.addLayout(self.buttons)
         session.playback.frame_shown.connect(self._show_position)
         session.playback.changed.connect(self._show_speed)
         session.video_changed.connect(self._size_position)

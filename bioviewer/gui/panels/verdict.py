@@ -8,6 +8,7 @@ from bioviewer.detection.explanation import CONVINCING, explain
 from bioviewer.gui import theme
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.wording import CATEGORIES, MEASURES
+from bioviewer.settings import Measure
 from bioviewer.vocabulary import Category
 
 PADDING = 10
@@ -19,7 +20,7 @@ class Verdict(QWidget):
     """Paints itself, since it changes at every frame and labels would lay the window out again each time."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__(toolTip="The bars are the measures' confidences. Their product is the score.")
+        super().__init__(toolTip="The measures' confidences, whose product is the score. One with a dash is left out.")
         self.setMinimumSize(250, 124)
         self._session = session
         self._suggestion: Category | None = None
@@ -80,14 +81,18 @@ class Verdict(QWidget):
     def _draw_bars(self, painter: QPainter, area: QRectF, row: int) -> None:
         scores, colours = self._session.detections.scores, theme.current()
         assert scores
-        width, line = (area.width() + 6) / len(MEASURES), painter.fontMetrics().height()
+        # Support has no symbol, so its bar is wider by the length of its name.
+        metrics, line = painter.fontMetrics(), painter.fontMetrics().height()
+        extra = metrics.horizontalAdvance(MEASURES[Measure.SUPPORT].name) - metrics.horizontalAdvance("Ω")
+        width = (area.width() + 6 - extra) / len(MEASURES)
         for measure, term in MEASURES.items():
             sure, counted = scores.confidences[row, measure.column], scores.counted[row, measure.column]
             bar = QRectF(area.left() + measure.column * width, area.bottom() - BAR_HEIGHT, width - 6, BAR_HEIGHT)
+            bar.adjust(0, 0, 0 if term.symbol else extra, 0)
             painter.fillRect(bar, QColor(colours.raised))
             if counted:
                 colour = QColor(colours.accent if sure >= CONVINCING else theme.DOUBT)
                 painter.fillRect(QRectF(bar.left(), bar.top(), max(bar.width() * sure, 2), BAR_HEIGHT), colour)
             painter.setPen(QColor(colours.muted))
-            words = f"{term.symbol} {f'{sure:.2f}' if counted else 'unused'}" if term.symbol else term.name
-            painter.drawText(QRectF(bar.left(), bar.top() - line - 2, width, line), WRAPPED, words)
+            words = f"{term.symbol or term.name} {f'{sure:.2f}' if counted else '–'}"
+            painter.drawText(QRectF(bar.left(), bar.top() - line - 2, bar.width() + 6, line), WRAPPED, words)

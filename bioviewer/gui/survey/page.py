@@ -8,6 +8,7 @@ from bioviewer.gui import theme
 from bioviewer.gui.models.session import Session
 from bioviewer.gui.panels.thresholds import ThresholdsPanel
 from bioviewer.gui.survey.columns import duration
+from bioviewer.gui.survey.review_bar import DECIDING
 from bioviewer.gui.survey.sidebar import Sidebar
 from bioviewer.gui.survey.table import VideoTable
 from bioviewer.gui.widgets import button, row, text
@@ -83,7 +84,12 @@ class SurveyPage(QWidget):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for name in ROW_COMMANDS:
-            menu.addAction(self._actions[name]) if name else menu.addSeparator()
+            if name in DECIDING:  # with the key that works here, where Return opens a video
+                action = self._actions[name]
+                entry = menu.addAction(f"{action.text()}\t{action.shortcuts()[-1].toString()}", action.trigger)
+                entry.setEnabled(action.isEnabled())
+            else:
+                menu.addAction(self._actions[name]) if name else menu.addSeparator()
         menu.popup(self.table.viewport().mapToGlobal(point))
 
     def _show(self) -> None:

@@ -32,7 +32,6 @@ class SurveyParts:
         refresh()
         for name in DECIDING:
             actions[name].setAutoRepeat(False)  # a key held down must not decide about videos unseen
-            actions[name].setShortcutVisibleInContextMenu(False)  # in the table, Return opens a video
         self.page, self.bar = SurveyPage(session, actions, table, exports), ReviewBar(session, actions)
         self.progress = SurveyProgress(survey, actions)
         status.insertPermanentWidget(1, self.progress)

@@ -1,7 +1,7 @@
 """How the survey's analysis or export is getting on, in the status bar."""
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from bioviewer.gui.survey.columns import duration
 from bioviewer.gui.survey.surveying import Surveying
@@ -15,6 +15,7 @@ class SurveyProgress(QWidget):
     def __init__(self, survey: Surveying, actions: dict[str, QAction]) -> None:
         super().__init__()
         self._survey = survey
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)  # else a notice shifts it
         self.words = text(role="muted")
         self._bar = QProgressBar(maximum=STEPS, textVisible=False)
         self._bar.setFixedSize(140, 6)
