@@ -1,4 +1,5 @@
 import json
+import threading
 from xml.etree import ElementTree
 
 import cv2
@@ -12,6 +13,9 @@ from bioviewer import import_labels, open_video
 from bioviewer.gui.exchange.export_dialog import ExportDialog
 from bioviewer.gui.exchange.import_dialog import ImportDialog
 from bioviewer.gui.exchange.job import Job
+from bioviewer.labels.track import Keyframe
+from bioviewer.video.file import VideoFile
+from bioviewer.vocabulary import Category
 
 THEIRS = "frame,id,x,y,width,height,class\n0,1,20,30,60,50,<b>elk</b>\n1,1,22,30,60,50,<b>elk</b>\n0,2,5,5,9,9,sign\n"
 
@@ -137,3 +141,28 @@ def test_a_film_is_given_up_if_another_video_arrives(user, file_dialog, tmp_path
     assert not shown(user, Job)
     user.settle().qtbot.waitUntil(lambda: not list(tmp_path.glob(".*part*")), timeout=20_000)
     assert not film.exists() and not caplog.records
+
+
+@pytest.mark.parametrize(("command", "name"), [("export_film", "film.mp4"), ("export_frame", "frame.png")])
+def test_an_export_shows_the_window_as_it_was_when_asked_for(small, file_dialog, tmp_path, monkeypatch, command, name):
+    session, gate, reader = small.session, threading.Event(), VideoFile.reader
+    session.labelling.add("draw", Category.BIO_STILL, [Keyframe(frame=0, box=(20, 30, 60, 50))])
+    file_dialog(calm := tmp_path / f"calm-{name}")
+    small.window.commands[command].trigger()
+    finish(small)
+    monkeypatch.setattr(VideoFile, "reader", lambda video, **options: gate.wait(30) and reader(video, **options))
+    file_dialog(meddled := tmp_path / name)
+    small.window.commands[command].trigger()
+    session.labelling.undo_stack.undo()
+    session.detections.change(detection_tau=0.9)
+    session.playback.change(brightness=1)
+    gate.set()
+    finish(small)
+    assert meddled.read_bytes() == calm.read_bytes()
+
+
+def test_no_export_outlives_the_window(user, file_dialog, tmp_path):
+    file_dialog(tmp_path / "film.mp4")
+    job = opened(user, "export_film", Job)
+    user.qtbot.waitUntil(lambda: job.bar.value() > 0, timeout=20_000)
+    assert user.window.close() and not list(tmp_path.glob("*.mp4"))

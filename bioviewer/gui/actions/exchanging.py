@@ -20,6 +20,7 @@ from bioviewer.gui.exchange.job import Job, Work
 from bioviewer.gui.exchange.pictures import write_film, write_frame
 from bioviewer.gui.models.display import Switch
 from bioviewer.gui.models.session import Session
+from bioviewer.gui.models.snapshot import Snapshot
 from bioviewer.labels.formats import (
     FORMATS,
     check_replaceable,
@@ -168,19 +169,19 @@ class _Exchange:
         dialog.open()
 
     def film(self) -> None:
-        self._save_picture("overlays.mp4", lambda path, tell, cancel: write_film(path, self._session, tell, cancel))
+        self._save_picture("overlays.mp4", partial(write_film, Snapshot(self._session)))
 
     def frame(self) -> None:
         frame = self._session.playback.frame
-        self._save_picture(f"{frame:06d}.png", lambda path, *_: write_frame(path, self._session, frame))
+        self._save_picture(f"{frame:06d}.png", partial(write_frame, Snapshot(self._session), frame))
 
     def plots(self) -> None:
-        def write(path: Path, _: object, cancel: Event) -> None:
+        def write(snapshot: Snapshot, path: Path, _: object, cancel: Event) -> None:
             from bioviewer.gui.exchange.plots import write_plots  # matplotlib takes a while to load
 
-            write_plots(path, self._session, cancel)
+            write_plots(snapshot, path, cancel)
 
-        self._save("plots.svg", write)
+        self._save("plots.svg", partial(write, Snapshot(self._session)))
 
     def _save_picture(self, ending: str, write: Callable[..., object]) -> None:
         """Without the selected label's handles."""

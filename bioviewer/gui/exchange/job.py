@@ -18,7 +18,7 @@ STEPS = 200
 
 
 class Job(QDialog):
-    """It is modal, so nothing that the work reads is edited meanwhile."""
+    """The work must not read the session: analysis, following and other windows change that even behind a dialog."""
 
     def __init__(
         self, session: Session, window: QWidget, doing: str, work: Work, done: Callable[[Any], object]
@@ -49,11 +49,7 @@ class Job(QDialog):
                 if (step := int(STEPS * share)) != shown:
                     post(self._show, shown := step)
 
-            try:
-                return work(tell, cancel)
-            except Exception:
-                if not cancel.is_set():  # with the dialog gone, the video that it was reading may have gone too
-                    raise
+            return work(tell, cancel)
 
         def finish(result: Any) -> None:
             self.accept()

@@ -14,7 +14,7 @@ from bioviewer.files import replacing
 from bioviewer.gui import theme
 from bioviewer.gui.models.display import Switch
 from bioviewer.gui.models.frames import Shown, tone_curve
-from bioviewer.gui.models.session import Session
+from bioviewer.gui.models.snapshot import Snapshot
 from bioviewer.gui.overlays.canvas import Canvas
 from bioviewer.gui.overlays.labels import paint_labels
 from bioviewer.gui.picture.view import OVERLAYS
@@ -27,23 +27,21 @@ CURVES_SHAPE = 0.7  # width over height
 TAG_HEIGHT = 720  # in taller pictures, lines and text grow in proportion
 
 
-def write_frame(path: Path, session: Session, frame: int) -> None:
+def write_frame(snapshot: Snapshot, frame: int, path: Path, *_: object) -> None:
     """At the frame's own height."""
-    video = session.video
-    assert video
+    video = snapshot.video
     with video.reader() as reader, replacing(path) as draft:
         size = (max(round(video.width * video.pixel_aspect), 1), video.height)
-        write_image(draft, _overlaid(session, reader, Viewport(), frame, size))
+        write_image(draft, _overlaid(snapshot, reader, Viewport(), frame, size))
 
 
-def write_film(path: Path, session: Session, tell: Callable[[float], object], cancel: Event) -> None:
+def write_film(snapshot: Snapshot, path: Path, tell: Callable[[float], object], cancel: Event) -> None:
     """Every frame, with the curves beside it if there is an analysis."""
     from bioviewer.gui.exchange.plots import CurvePages
 
-    video = session.video
-    assert video
+    video = snapshot.video
     width, height = _film_size(video)
-    curves = CurvePages(session, (_even(CURVES_SHAPE * height), height)) if session.detections.analysis else None
+    curves = CurvePages(snapshot, (_even(CURVES_SHAPE * height), height)) if snapshot.detections.analysis else None
 
     def pictures() -> Iterator[np.ndarray]:
         viewport = Viewport()
@@ -51,7 +49,7 @@ def write_film(path: Path, session: Session, tell: Callable[[float], object], ca
             for frame, time in enumerate(video.times):
                 if cancel.is_set():
                     raise Cancelled("The export was cancelled.")
-                picture = _overlaid(session, reader, viewport, frame, (width, height))
+                picture = _overlaid(snapshot, reader, viewport, frame, (width, height))
                 yield np.hstack([picture, curves.at(time)]) if curves else picture
                 tell(frame / video.frame_count)
 
@@ -67,11 +65,10 @@ def _even(side: float) -> int:
     return max(2 * round(side / 2), 2)
 
 
-def _overlaid(session: Session, reader: Reader, viewport: Viewport, frame: int, size: tuple[int, int]) -> np.ndarray:
+def _overlaid(snapshot: Snapshot, reader: Reader, viewport: Viewport, frame: int, size: tuple[int, int]) -> np.ndarray:
     """RGB bytes, painted by the window's own overlays."""
-    video = session.video
-    assert video
-    request, analysis = session.playback.request, session.detections.analysis
+    video = snapshot.video
+    request, analysis = snapshot.request, snapshot.detections.analysis
     picture = cv2.LUT(reader.picture(frame, size), tone_curve(request.brightness, request.contrast))
     pixels = cv2.cvtColor(picture, cv2.COLOR_RGB2BGRA)
     trails = analysis.trails(frame) if analysis and frame < analysis.frames else None
@@ -79,7 +76,7 @@ def _overlaid(session: Session, reader: Reader, viewport: Viewport, frame: int, 
     image = QImage(*size, QImage.Format.Format_RGB32)
     image.fill(theme.STAGE)
     image.setDevicePixelRatio(max(size[1] / TAG_HEIGHT, 1))
-    steady_by = analysis if Switch.STABILISED in session.display else None
+    steady_by = analysis if Switch.STABILISED in snapshot.display else None
     to_screen = viewport.transform(video, frame, image.deviceIndependentSize(), steady_by)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, bool(steady_by))
@@ -87,7 +84,7 @@ def _overlaid(session: Session, reader: Reader, viewport: Viewport, frame: int, 
         painter.drawImage(QRectF(0, 0, video.width, video.height), shown.image)
         painter.resetTransform()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        canvas = Canvas(painter, session, shown, to_screen, QRectF(QPointF(), image.deviceIndependentSize()))
+        canvas = Canvas(painter, snapshot, shown, to_screen, QRectF(QPointF(), image.deviceIndependentSize()))
         for overlay in OVERLAYS:
             overlay(canvas)
         paint_labels(canvas, None)

@@ -15,7 +15,7 @@ from bioviewer.gui import theme
 from bioviewer.gui.curves.panel import OPENING_SECONDS, PLOTTED
 from bioviewer.gui.curves.plot import tidy_top
 from bioviewer.gui.models.display import Switch
-from bioviewer.gui.models.session import Session
+from bioviewer.gui.models.snapshot import Snapshot
 from bioviewer.gui.wording import MEASURES, SCORE
 from bioviewer.settings import Measure
 
@@ -23,29 +23,30 @@ MOST_IN_LEGEND = len(theme.TRACK_COLOURS)
 DPI = 100
 
 
-def write_plots(path: Path, session: Session, cancel: Event) -> None:
+def write_plots(snapshot: Snapshot, path: Path, cancel: Event) -> None:
     """The whole video's curves, dark on white, with text that stays text."""
-    assert session.video
-    figure = draw_curves(session, theme.THEMES["light"], (900, 900), 0, max(float(session.video.times[-1]), 0.01))
-    if cancel.is_set():  # the curves may by now be another video's
+    figure = draw_curves(snapshot, theme.THEMES["light"], (900, 900), 0, max(float(snapshot.video.times[-1]), 0.01))
+    if cancel.is_set():
         raise Cancelled("The export was cancelled.")
     with replacing(path) as draft, rc_context({"svg.fonttype": "none"}):
         figure.savefig(draft, format="svg", facecolor="white", metadata={"Date": None})
 
 
-def draw_curves(session: Session, colours: theme.Theme, size: tuple[float, float], start: float, stop: float) -> Figure:
+def draw_curves(
+    snapshot: Snapshot, colours: theme.Theme, size: tuple[float, float], start: float, stop: float
+) -> Figure:
     """What the window's plots show between two times."""
-    detections = session.detections
+    detections = snapshot.detections
     analysis, scores, settings = detections.analysis, detections.scores, detections.settings
     assert analysis and scores
     found, times = analysis.candidates, analysis.video.times[analysis.candidates.frame]
     is_strong = detections.best_scores[found.track - 1] >= settings.detection_tau
-    is_shown = (times >= start - 1) & (times <= stop + 1) & (is_strong | (Switch.UNDETECTED in session.display))
+    is_shown = (times >= start - 1) & (times <= stop + 1) & (is_strong | (Switch.UNDETECTED in snapshot.display))
     hues = (found.track - 1) % len(theme.TRACK_COLOURS)
     figure = Figure((size[0] / DPI, size[1] / DPI), DPI, facecolor=colours.window, layout="constrained")
     plotted = [measure for measure in PLOTTED if not measure or settings.factors]
     for axes, measure in zip(figure.subplots(len(plotted), sharex=True, squeeze=False)[:, 0], plotted, strict=True):
-        values, tau, top = _values(session, measure)
+        values, tau, top = _values(snapshot, measure)
         for strong in (False, True):
             for hue, colour in enumerate(theme.TRACK_COLOURS):
                 if len(rows := np.flatnonzero(is_shown & (is_strong == strong) & (hues == hue))):
@@ -70,14 +71,14 @@ def draw_curves(session: Session, colours: theme.Theme, size: tuple[float, float
     return figure
 
 
-def _values(session: Session, measure: Measure | None) -> tuple[np.ndarray, float | None, float]:
+def _values(snapshot: Snapshot, measure: Measure | None) -> tuple[np.ndarray, float | None, float]:
     """A curve's value in every row, its threshold if it has one, and the top of its axis."""
-    analysis, scores, settings = session.detections.analysis, session.detections.scores, session.detections.settings
+    analysis, scores, settings = snapshot.detections.analysis, snapshot.detections.scores, snapshot.detections.settings
     assert analysis and scores
     if measure is None:
         return scores.score, settings.detection_tau, 1
     tau, _, on = settings.sigmoid(measure)
-    if Switch.CONFIDENCE in session.display and measure in settings.factors:
+    if Switch.CONFIDENCE in snapshot.display and measure in settings.factors:
         return scores.confidences[:, measure.column], 0.5 if on else None, 1
     values = analysis.candidates.measures[:, measure.column]
     return values, tau if on else None, tidy_top(values, tau)
@@ -86,10 +87,9 @@ def _values(session: Session, measure: Measure | None) -> tuple[np.ndarray, floa
 class CurvePages:
     """Pictures of the curves with a playhead. The curves are drawn once for each stretch of time."""
 
-    def __init__(self, session: Session, size: tuple[int, int]) -> None:
-        assert session.video
-        self._session, self._size = session, size
-        end = max(float(session.video.times[-1]), 0.01)
+    def __init__(self, snapshot: Snapshot, size: tuple[int, int]) -> None:
+        self._snapshot, self._size = snapshot, size
+        end = max(float(snapshot.video.times[-1]), 0.01)
         self._count = int(np.ceil(end / OPENING_SECONDS))
         self._seconds, self._page = end / self._count, -1
 
@@ -106,7 +106,7 @@ class CurvePages:
         start, (width, height) = page * self._seconds, self._size
         # Half a pixel more, since matplotlib rounds a figure's size down.
         figure = draw_curves(
-            self._session, theme.THEMES["dark"], (width + 0.5, height + 0.5), start, start + self._seconds
+            self._snapshot, theme.THEMES["dark"], (width + 0.5, height + 0.5), start, start + self._seconds
         )
         (canvas := FigureCanvasAgg(figure)).draw()
         first, last = figure.axes[0].bbox, figure.axes[-1].bbox

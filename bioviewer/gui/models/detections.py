@@ -27,7 +27,33 @@ def _differ(first: MethodSettings, second: MethodSettings, stages: tuple[Stage, 
     return first.of_stages(*stages) != second.of_stages(*stages)
 
 
-class Detections(QObject):
+class Findings:
+    """What overlays and plots read."""
+
+    settings: MethodSettings
+    analysis: Analysis | None = None
+    scores: Scores | None = None
+    best_scores: np.ndarray = np.empty(0)
+    """The highest score of each track, at its number less one."""
+    selected: int | None = None
+    trace: Trace | None = None
+    trace_slot: int = -1
+
+    def copy(self) -> "Findings":
+        copy = Findings()
+        vars(copy).update({name: getattr(self, name) for name in Findings.__annotations__})
+        return copy
+
+    def rows_at(self, frame: int) -> np.ndarray:
+        return self.analysis.candidates.rows_at(frame) if self.analysis else np.empty(0, int)
+
+    def selected_row(self, frame: int) -> int | None:
+        rows = self.rows_at(frame)
+        own = rows[self.analysis.candidates.track[rows] == self.selected] if self.analysis else rows
+        return int(own[0]) if len(own) else None
+
+
+class Detections(QObject, Findings):
     analysis_changed = Signal()
     scores_changed = Signal()
     """Follows every change of the analysis or the settings."""
@@ -40,18 +66,11 @@ class Detections(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.settings: MethodSettings = Settings()
+        self.settings = Settings()
         self.settings_of: dict[str, MethodSettings] = {"default": self.settings, "report": ReportSettings()}
         """The latest settings of each method."""
-        self.trace: Trace | None = None
-        self.trace_slot = -1
-        self.analysis: Analysis | None = None
-        self.scores: Scores | None = None
         self.progress: float | None = None
         """The share done while analysing, else None."""
-        self.selected: int | None = None
-        self.best_scores = np.empty(0)
-        """The highest score of each track, at its number less one."""
         self._video: Video | None = None
         self._ignored = np.empty((0, 4))
         self._ready: Analysis | None = None
@@ -149,14 +168,6 @@ class Detections(QObject):
     def inspect(self, trace: Trace | None, slot: int = -1) -> None:
         self.trace, self.trace_slot = trace, slot
         self.trace_changed.emit()
-
-    def rows_at(self, frame: int) -> np.ndarray:
-        return self.analysis.candidates.rows_at(frame) if self.analysis else np.empty(0, int)
-
-    def selected_row(self, frame: int) -> int | None:
-        rows = self.rows_at(frame)
-        own = rows[self.analysis.candidates.track[rows] == self.selected] if self.analysis else rows
-        return int(own[0]) if len(own) else None
 
     @property
     def suggestion(self) -> Category | None:

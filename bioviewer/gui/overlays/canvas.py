@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
 from bioviewer.gui import theme
 from bioviewer.gui.models.frames import Shown
 from bioviewer.gui.models.session import Session
+from bioviewer.gui.models.snapshot import Snapshot
 
 
 def mapped(t: QTransform, points: np.ndarray) -> np.ndarray:
@@ -21,7 +22,7 @@ class Canvas:
     """The painter works in the widget's pixels, so that lines and text keep their size at any zoom."""
 
     painter: QPainter
-    session: Session
+    session: Session | Snapshot
     shown: Shown
     to_screen: QTransform
     """From the frame's pixels."""

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from bioviewer.gui import theme
 from bioviewer.gui.models.display import Switch
 from bioviewer.gui.models.session import Session
+from bioviewer.gui.models.snapshot import Snapshot
 from bioviewer.gui.overlays.canvas import Canvas
 from bioviewer.gui.overlays.masks import paint_mask
 from bioviewer.gui.wording import CATEGORIES
@@ -20,7 +21,7 @@ HANDLE_SIZE = 7
 CROWD = 60  # boxes; the tags of more would hide the picture
 
 
-def shown_labels(session: Session, frame: int) -> list[tuple[Track, Keyframe]]:
+def shown_labels(session: Session | Snapshot, frame: int) -> list[tuple[Track, Keyframe]]:
     """The labels at a frame. The selected one shows even where it is absent, so that it can be extended."""
     labels, selected = session.labelling.labels, session.labelling.selected
     if not labels or Switch.LABELS not in session.display:

@@ -6,12 +6,13 @@ from PySide6.QtGui import QColor, QPainterPath, QPen, QTransform
 from bioviewer.gui import theme
 from bioviewer.gui.models.display import Switch
 from bioviewer.gui.models.session import Session
+from bioviewer.gui.models.snapshot import Snapshot
 from bioviewer.gui.overlays.canvas import Canvas
 
 REJECTED = QColor("#9aa0a8")
 
 
-def shown_rows(session: Session, frame: int) -> list[int]:
+def shown_rows(session: Session | Snapshot, frame: int) -> list[int]:
     """The candidates' rows to draw at a frame, best first."""
     detections = session.detections
     if not (scores := detections.scores):

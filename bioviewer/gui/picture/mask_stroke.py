@@ -65,6 +65,7 @@ class MaskStroke:
 def paint_tool(canvas: Canvas, stroke: MaskStroke | None, mouse: QPointF) -> None:
     if stroke:
         stroke.paint(canvas.painter, canvas.to_screen, mouse)
+    assert isinstance(canvas.session, Session)
     if (masking := canvas.session.masking).tool is not MaskTool.POLYGON:
         canvas.painter.setBrush(Qt.BrushStyle.NoBrush)
         for pen in (QPen(QColor(0, 0, 0, 120), 3), QPen(QColor("white"), 1)):
