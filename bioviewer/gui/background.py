@@ -5,7 +5,7 @@ from collections.abc import Callable
 from threading import Event, Thread
 from typing import Any
 
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, Signal
+from PySide6.QtCore import QObject, Signal
 
 from bioviewer.errors import BioviewerError
 
@@ -55,11 +55,6 @@ class Background(QObject):
     def wait(self) -> None:
         for thread in self._threads:
             thread.join()
-
-    def finish(self) -> None:
-        """Wait for the work, and take what it says now rather than in the event loop."""
-        self.wait()
-        QCoreApplication.sendPostedEvents(self, QEvent.Type.MetaCall)
 
     def _deliver(self, cancel: Event, receiver: Callable[[Any], object], values: tuple[Any]) -> None:
         if not cancel.is_set():

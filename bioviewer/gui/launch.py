@@ -45,8 +45,9 @@ def launch(
         save_screenshot(window, screenshot)
         return
     # Closing properly saves the labels. Python only sees a signal when it runs, hence the timer.
+    # The handler can run in the middle of any slot or painting, so it leaves the closing to the event loop.
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: window.close())
+        signal.signal(number, lambda *_: QTimer.singleShot(0, window, window.close))
     pulse = QTimer(interval=250)
     pulse.timeout.connect(lambda: None)
     pulse.start()

@@ -177,11 +177,15 @@ class MainWindow(QMainWindow):
         self.session.open(Path(next(url for url in event.mimeData().urls() if url.isLocalFile()).toLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.session.following.is_busy:
+            event.ignore()
+            return self.session.after_following(self.close)
         if not self.session.save() and not self._may_lose_labels():
             event.ignore()
             return
         self.session.preferences.setValue("geometry", self.saveGeometry())
         self.workspace.remember_layout()
+        self.hide()  # Work that cannot be cancelled may take a while to end.
         self.behaviours.close()
         self.session.close()
 

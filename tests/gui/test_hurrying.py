@@ -1,10 +1,13 @@
 """Someone who does not wait for the window, and what it tells them of their progress."""
 
+import threading
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QRectF
 
 from bioviewer import load_labels
+from bioviewer.following.follower import Follower
 from bioviewer.gui.overlays.canvas import Canvas
 from bioviewer.labels import edits
 from bioviewer.labels.mask import Mask
@@ -25,15 +28,25 @@ def status_of_best(user):
     return model.index(0, model.columnCount() - 1).data()
 
 
-@pytest.mark.parametrize("way", ["next_video", "close", "quit"])
-def test_leaving_at_once_keeps_the_followed_boxes(user, walk, walk_file, way):
+@pytest.mark.parametrize("way", ["next_video", "close", "table", "quit"])
+def test_leaving_at_once_keeps_the_followed_boxes_and_the_window_alive(user, walk, walk_file, way, monkeypatch):
     walk_file.with_name("zebra.mp4").write_bytes(walk_file.read_bytes() + bytes(8))
-    video = user.session.video
+    session, video, gate, onward = user.session, user.session.video, threading.Event(), Follower.onward
+    monkeypatch.setattr(Follower, "onward", lambda *arguments: gate.wait(30) and onward(*arguments))
     start_following(user, walk)
     user.window.commands[way].trigger()
-    if way == "next_video":
-        assert user.settle().session.video.path.name == "zebra.mp4"
-    assert load_labels(video).tracks[0].present_spans() == [(0, 99)]
+    user.qtbot.waitUntil(lambda: "followed boxes" in session.busy, timeout=20_000)
+    user.window.commands["checked"].trigger()
+    assert session.video is video and user.window.isVisible()
+    gate.set()
+    has_left = {
+        "next_video": lambda: session.video.path.name == "zebra.mp4",
+        "close": lambda: not session.video,
+        "table": lambda: not session.video and bool(session.survey.folder),
+        "quit": user.window.isHidden,
+    }
+    user.qtbot.waitUntil(has_left[way], timeout=60_000)
+    assert load_labels(video).tracks[0].present_spans() == [(0, 99)] and load_labels(video).is_checked(0)
 
 
 @pytest.mark.parametrize(

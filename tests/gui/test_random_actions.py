@@ -115,6 +115,7 @@ def test_random_actions_raise_nothing_and_leave_the_labels_whole(
     while front := QApplication.activePopupWidget() or QApplication.activeModalWidget():
         front.close()
     user.session.set_video(None)
+    user.qtbot.waitUntil(lambda: not user.session.following.is_busy, timeout=60_000)
     assert user.window.close() and len(edited) > 50
     assert [record.getMessage() for record in caplog.records if record.levelno >= logging.ERROR] == []
     assert all(read_labels(path) for path in labelled_folder.glob("*.bioviewer.json"))

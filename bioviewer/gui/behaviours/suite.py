@@ -153,6 +153,8 @@ class BehaviourSuite(QObject):
     def _visit(self, interval: "Interval") -> None:
         from bioviewer.ethogram.naming import Namer
 
+        if self.session.following.is_busy:
+            return self.session.after_following(partial(self._visit, interval))
         self.folder.wait()  # its latest name may not have reached its file yet
         self.session.visit(interval.video, (interval.first_frame + interval.last_frame) // 2, None)
         named = Namer(self.scoring.events, self.discovery.tracks[interval.video.path]).events_of(interval)

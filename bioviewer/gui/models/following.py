@@ -76,15 +76,6 @@ class Following(QObject):
         self._jobs = []
         self.changed.emit()
 
-    def wait(self) -> None:
-        """For another thread, which need not stall the window."""
-        self._background.wait()
-
-    def complete(self) -> None:
-        """Take all the boxes now. Stopping instead would leave old ones beside a correction."""
-        while self._jobs:
-            self._background.finish()
-
     def corrected(self, frame: int) -> None:
         """Call after an edit of the selected track's box at the frame."""
         if self.is_on and (track := self._labelling.selected):

@@ -1,10 +1,11 @@
 """All the window's models, and the video that they share."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtCore import QObject, QSettings, Qt, Signal
 
 from bioviewer.analysis.opening import open_video
 from bioviewer.files import data_folder
@@ -59,7 +60,8 @@ class Session(QObject):
         self.evaluating = Evaluating(self.detections, self)
         self.survey = Surveying(self)
         self._opening = Background(self)
-        self._jobs: list[Background] = []
+        self._waiting: Callable[[], object] | None = None
+        self.following.changed.connect(self._go_on, Qt.ConnectionType.QueuedConnection)
         self.detections.analysis_changed.connect(lambda: self.playback.change(analysis=self.detections.analysis))
         for signal in (self.playback.failed, self.detections.failed, self.following.failed, self.project.problem):
             signal.connect(self.problem)
@@ -79,21 +81,33 @@ class Session(QObject):
             self._set_busy("")
             self.rate_needed.emit(path) if isinstance(error, RateNeeded) else self.problem.emit(str(error))
 
-        def work(*_: object) -> Video:
-            self.following.wait()
-            return open_video(path, fps=fps)
-
+        self._waiting = None
         if fps is None and path.is_dir():
             self._opening.cancel()
             return self.survey.open(path)
         self._set_busy(f"Opening {path.name}…")
-        self._opening.start(work, self.set_video, failed)
+        self._opening.start(lambda *_: open_video(path, fps=fps), self.set_video, failed)
 
     def open_demo(self) -> None:
         self._set_busy("Rendering the demo…")
         self._opening.start(lambda *_: demo_video(), self.open, self._fail)
 
+    def after_following(self, leave: Callable[[], object]) -> None:
+        """Call `leave` once no boxes are on their way: stopping would leave old ones beside a correction.
+
+        The window works meanwhile, and only the last way of leaving that it is asked for is taken.
+        """
+        if self.following.is_busy:
+            self._opening.cancel()
+            self._waiting = leave
+            self._set_busy("Waiting for the followed boxes…")
+        else:
+            leave()
+
     def set_video(self, video: Video | None) -> None:
+        if self.following.is_busy:
+            return self.after_following(partial(self.set_video, video))
+        self._waiting = None
         self._set_busy("")
         if not self.save(project=not self.survey.holds(video)):
             return
@@ -119,6 +133,8 @@ class Session(QObject):
 
     def visit(self, video: Video, frame: int, track: int | None) -> None:
         if not self.video or video.path != self.video.path:
+            if self.following.is_busy:
+                return self.after_following(partial(self.visit, video, frame, track))
             self.set_video(video)
         self.playback.play(False)
         self.playback.seek(frame)
@@ -126,7 +142,6 @@ class Session(QObject):
 
     def save(self, *, project: bool = True) -> bool:
         """Returns whether all the user's work is safe on disk."""
-        self.following.complete()
         self.leaving.emit()
         return self.labelling.save() & (not project or self.project.save())
 
@@ -144,18 +159,26 @@ class Session(QObject):
             self.notice.emit(done) if isinstance(done, str) else done(result)
 
         self._set_busy(doing)
-        self._jobs.append(Background(self))
-        self._jobs[-1].start(lambda *_: work(), finished, self._fail)
+        Background(self).start(lambda *_: work(), finished, self._fail)
 
     def close(self) -> None:
-        self._opening.cancel()
+        self._waiting = None
+        backgrounds = (self.parent() or self).findChildren(Background)
+        for background in backgrounds:  # all first, so that they end side by side
+            background.cancel()
         self.following.set_video(None)
         self.playback.set_video(None)
         self.detections.close()
         self.evaluating.close()
         self.survey.close()
-        for job in (self._opening, *self._jobs):
-            job.wait()
+        for background in backgrounds:  # None may paint or signal once Qt's objects are gone.
+            background.wait()
+
+    def _go_on(self) -> None:
+        if (leave := self._waiting) and not self.following.is_busy:
+            self._waiting = None
+            self._set_busy("")
+            leave()
 
     def _ignore(self) -> None:
         if self.video:

@@ -144,6 +144,8 @@ class Surveying(QObject):
             return self._session.rate_needed.emit(folder)
         if isinstance(found, DamagedProject):
             return self._project.offer_repair(found, partial(self.open, folder))
+        if self._session.following.is_busy:
+            return self._session.after_following(partial(self._opened, folder, found))
         self._session.set_video(None)
         if not self._session.video and self._project.save():
             loaded, ranking = found
