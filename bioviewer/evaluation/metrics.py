@@ -18,9 +18,10 @@ class Curve(NamedTuple):
     recall: np.ndarray
 
     def at(self, threshold: float) -> tuple[float, float]:
-        """Precision and recall; the precision of detecting nothing is NaN."""
-        passed = int((self.thresholds >= threshold).sum())
-        return (float(self.precision[passed - 1]), float(self.recall[passed - 1])) if passed else (np.nan, 0.0)
+        """Precision and recall; the precision of detecting nothing is NaN, as is the recall of nothing to find."""
+        if not (passed := int((self.thresholds >= threshold).sum())):
+            return np.nan, np.nan if np.isnan(self.recall).any() else 0.0
+        return float(self.precision[passed - 1]), float(self.recall[passed - 1])
 
     def thinned(self, most: int) -> tuple[np.ndarray, np.ndarray]:
         """Recall and precision at no more than `most` thresholds, for plotting."""

@@ -126,3 +126,9 @@ def test_return_takes_a_fit_only_if_it_is_no_worse(user, after, used):
     dialog.open()
     QTest.keyClick(dialog, Qt.Key.Key_Return)
     assert bool(taken) == used
+
+
+def test_a_video_without_animals_has_no_recall(user):
+    user.session.labelling.edit("empty", user.labels.model_copy(update={"tracks": ()}))
+    user.session.detections.change(detection_tau=1)
+    assert "precision –, recall –." in evaluate(user).message.text()

@@ -38,7 +38,10 @@ def test_the_researchers_job(new_user, labelled_folder, qtbot, file_dialog, tmp_
     qtbot.waitUntil(panel.fit.isEnabled, timeout=120_000)
     assert "192 checked frames in 4 videos" in panel.message.text()
     assert list(user.session.evaluating.figures.judgements) == ["default", "report"]
-    assert not panel.table.horizontalScrollBar().isVisible()
+    for kind in ("Misses and false alarms", "By camera motion", "At the threshold", "Average precision"):
+        panel.kind.setCurrentText(kind)
+        qtbot.waitUntil(lambda kind=kind: user.session.evaluating.figures.table.title == kind)
+        assert not user.settle().workspace.evaluation.table.horizontalScrollBar().isVisible()
 
     user.click(panel.fit)
     preset = file_dialog(tmp_path / "fitted.json")

@@ -31,6 +31,7 @@ class Shortcuts(QDialog):
         self.search = QLineEdit(placeholderText="Search")
         self.columns = [QLabel(alignment=Qt.AlignmentFlag.AlignTop) for _ in range(COLUMNS)]
         side_by_side = QHBoxLayout(sheet := QWidget())
+        side_by_side.setSpacing(28)
         for column in self.columns:
             side_by_side.addWidget(column, 1)
         scroll = QScrollArea(widgetResizable=True)

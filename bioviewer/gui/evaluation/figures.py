@@ -3,6 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QResizeEvent
 
 from bioviewer.evaluation.judging import Judgement
 from bioviewer.evaluation.tables import Table
@@ -10,7 +11,8 @@ from bioviewer.gui import theme, widgets
 
 Index = QModelIndex | QPersistentModelIndex
 MOST_POINTS = 300
-LONGEST_NAME = 110  # pixels
+MEASURED_ROWS = 200
+PADDING, SHORTEST_NAME = 8, 70  # pixels
 FOOT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom
 
 
@@ -39,10 +41,10 @@ class _Cells(QAbstractTableModel):
 
 class FigureTable(widgets.Table):
     def __init__(self, *, narrow: bool = False) -> None:
-        """A `narrow` one has its headings on two lines, and no column for a method that is the only one."""
+        """A `narrow` one has its headings on two lines and fits its columns to its width."""
         super().__init__()
         self._cells, self._narrow = _Cells(narrow), narrow
-        self.setProperty("role", "narrow" if narrow else "")
+        self.setProperty("role", "narrow" if narrow else "roomy")
         self.setModel(self._cells)
         self.header().setMinimumSectionSize(24)
         self.header().setResizeContentsPrecision(30)
@@ -54,13 +56,27 @@ class FigureTable(widgets.Table):
             self._cells.beginResetModel()
             self._cells.header, self._cells.cells = header, cells
             self._cells.endResetModel()
-            self.setColumnHidden(0, self._narrow and len({row[0] for row in cells}) == 1)
+            self._fit()
+            self.verticalScrollBar().setValue(place)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        header, width_of = self._cells.header, self.fontMetrics().horizontalAdvance
+        if not self._narrow:
             for column in range(len(header)):
                 self.resizeColumnToContents(column)
-            if "Video" in header:  # long names would push the frames out of sight
-                column = header.index("Video")
-                self.setColumnWidth(column, min(self.columnWidth(column), LONGEST_NAME))
-            self.verticalScrollBar().setValue(place)
+            return
+        columns = zip(header, *self._cells.cells[:MEASURED_ROWS], strict=True)
+        widths = [PADDING + max(map(width_of, [*title.rsplit(" ", 1), *cells])) for title, *cells in columns]
+        spare = self.viewport().width() - sum(widths)
+        if spare < 0 and "Video" in header:  # long names would push the frames out of sight
+            column = header.index("Video")
+            widths[column] = max(widths[column] + spare, SHORTEST_NAME)
+        for column, width in enumerate(widths):
+            self.setColumnWidth(column, width + max(spare, 0) // len(widths))
 
 
 class PrecisionRecall(widgets.Plots):
@@ -73,6 +89,8 @@ class PrecisionRecall(widgets.Plots):
         self._plot.setLabels(left="Pixel precision", bottom="Pixel recall")
         self._legend = self._plot.addLegend(offset=(-1, 1), colCount=3)
         self._legend.layout.setContentsMargins(0, 0, 0, 0)
+        for side in ("left", "bottom"):
+            self._plot.getAxis(side).setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
         self.setMinimumHeight(130)
 
     def show_curves(self, judgements: dict[str, Judgement]) -> None:

@@ -19,6 +19,7 @@ class FitDialog(QDialog):
         table = FigureTable()
         table.show_table(before_and_after(calibration))
         table.setFixedHeight(76)
+        table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.use = buttons.addButton("Use and save as a preset…", QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.accepted.connect(self.accept)

@@ -62,7 +62,6 @@ class SummaryDialog(QDialog):
         for name, table in summarise(self._ranking, self._labelled).items():
             if name not in self.tables:
                 self.tables[name] = FigureTable()
-                self.tables[name].setProperty("role", "roomy")
                 empty = text(ABOUT_OBJECTS, "muted")
                 empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
                 self.tabs.addTab(self.tables[name] if table.rows else empty, table.title)
