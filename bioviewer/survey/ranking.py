@@ -16,6 +16,8 @@ from bioviewer.survey.listing import Listing
 from bioviewer.survey.stretches import as_candidates
 
 NEAR_MISS = 0.25  # of the threshold
+NEARLY_BEST = 0.9
+CLEAR_OF_EDGE = 0.05  # of the picture
 ROWS_AT_ONCE = 16_384  # few enough to stay in the processor's cache
 
 
@@ -67,6 +69,15 @@ class Ranking:
         """The best stretch, if it is worth a look."""
         stretches, scores = self.stretches_of(index)
         return stretches[scores.argmax()] if self.detected[index] or self.near_miss[index] else None
+
+    def portrait(self, index: int) -> np.void | None:
+        """Of the stretches nearly as good as the best, one in which the picture's edge does not cut the object."""
+        if self.highlight(index) is None:
+            return None
+        stretches, scores = self.stretches_of(index)
+        corner, size = np.split(stretches["box"].astype(float), 2, axis=1)
+        room = np.hstack([corner, 1 - corner - size]).clip(0, CLEAR_OF_EDGE).sum(axis=1)
+        return stretches[np.lexsort((scores, room, scores >= NEARLY_BEST * scores.max()))[-1]]
 
 
 def settings_in(project: Project, folder: str) -> MethodSettings:

@@ -144,6 +144,8 @@ def test_no_reclustering_changes_a_name_and_every_step_can_be_undone(new_user, h
     me = Ethologist(new_user(), herd / "run0.mp4")
     me.cut(3)
     me.open_card("run")
+    me.name("gallllop")
+    me.undo()  # and the same cluster is up again
     me.name("galop")
     named = {"run0": ["galop"], "run1": ["galop"]}
     for count in (1, 6, 2):

@@ -110,3 +110,14 @@ def test_a_cards_own_folders_are_one_camera(tmp_path):
 def test_a_subfolder_opens_as_part_of_its_survey(survey):
     ranking = ranked(survey / "north")
     assert ranking.listing.short_names == ["IMG_0001.mp4", "IMG_0002.mp4"] and list(ranking.states) == ["done", "empty"]
+
+
+def test_the_thumbnail_is_of_a_moment_when_the_animal_is_wholly_in_view(survey):
+    listing, (project, _) = list_survey(survey)
+    ranking, index = rank(listing, project), listing.names.index(LEFT_WALKER)
+    stretches, best = ranking.stretches_of(index)[0].copy(), ranking.highlight(index)
+    stretches["box"][stretches["frame"] == best["frame"], 0] = 0  # as if it were just coming in
+    entering = ranking.results[index].model_copy(update={"stretches": stretches.tobytes()})
+    ranking = rank(listing, project.changed(results={**project.results, LEFT_WALKER: entering}))
+    assert ranking.highlight(index)["box"][0] == 0 < ranking.portrait(index)["box"][0]
+    assert ranking.portrait(listing.names.index(NOTHING)) is None

@@ -33,6 +33,8 @@ class Browser(QWidget):
         self._key: Key | None = None
         self._like: tuple[str, list[int]] | None = None
         """What "Find more like this" began from, in words, and what it found."""
+        self._last_step: tuple[int, list[Key]] = 0, []
+        """The place in the history, and the groups that there were."""
         self.loops = Loops(self, round(SIDE * min(self.devicePixelRatioF(), 1.5)))
         self.cards, self.tiles = Cards(grouping, self.loops), Tiles(grouping, self.loops)
         self.name = NameField(maxLength=100)
@@ -71,6 +73,7 @@ class Browser(QWidget):
         self.tiles.selectionModel().selectionChanged.connect(self._show_tools)
         self.tiles.activated.connect(self._visit)
         grouping.changed.connect(self._show)
+        grouping.undo_stack.indexChanged.connect(self._follow_undo)
         discovery.changed.connect(self._forget)
         self._ticks = QTimer(self, interval=round(1000 / RATE))
         self._ticks.timeout.connect(self._animate)
@@ -96,6 +99,14 @@ class Browser(QWidget):
         self._key = self._like = None
         self.loops.clear()
         self._show(keep_place=False)
+
+    def _follow_undo(self, index: int) -> None:
+        """To the group that has come back, or a name typed again would go to the next one."""
+        keys = [group.key for group in self._grouping.groups]
+        (last_index, last_keys), self._last_step = self._last_step, (index, keys)
+        if index < last_index and not self._like and (back := [key for key in keys if key not in last_keys]):
+            self._key = back[0]
+            self._show(keep_place=False)
 
     def _animate(self) -> None:
         self.cards.viewport().update()

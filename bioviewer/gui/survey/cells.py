@@ -69,7 +69,7 @@ class Cells(QStyledItemDelegate):
         place = QRectF(room.left(), room.top() + 4, WIDTH / 2, HEIGHT / 2)
         brush = QBrush(QColor(theme.current().raised))
         if ranking.states[video] != State.FAILED:
-            best = ranking.highlight(video)
+            best = ranking.portrait(video)
             moment = None if best is None else (int(best["frame"]), tuple(best["box"].tolist()))
             if not (image := self._thumbnails.get(ranking.listing.paths[video], moment)).isNull():
                 brush = QBrush(image)
