@@ -10,16 +10,15 @@ from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OPENCV_FOR_THREADS_NUM"] = "1"
 
-import numpy as np
 from batches import FPS, detect, encode_busy, repeat
 from scrubbing import opened_window
-from window import timed, wait_until
+from window import drag_threshold, timed, wait_until
 
 LAP_SECONDS = 20
 
 
 def in_window(path):
-    application, window = opened_window()
+    _, window = opened_window()
     session, detections, blocked = window.session, window.session.detections, []
 
     def is_back():
@@ -28,18 +27,7 @@ def in_window(path):
 
     seconds = timed(lambda: (session.open(path), blocked.append(wait_until(is_back))))
     print(f"reopened in the window in {seconds:.2f} s, blocking it for at most {1000 * blocked[0]:.0f} ms")
-
-    def drag(value):
-        detections.change(extrinsic_tau=value)
-        for _ in range(2):  # pyqtgraph's scene asks for its repaint in the first round
-            application.processEvents()
-
-    drags = [1000 * timed(lambda value=value: drag(value)) for value in np.linspace(0.1, 0.9, 60)]
-    whole = min(1000 * timed(window.repaint) for _ in range(10))
-    print(
-        f"threshold drag over {len(detections.analysis.candidates):,} rows: {np.median(drags):.0f} ms, "
-        f"at worst {max(drags):.0f}; {np.median(drags) / whole:.1f}× a plain repaint"
-    )
+    print(f"threshold drag over {len(detections.analysis.candidates):,} rows: {drag_threshold(window)}")
     window.close()
 
 

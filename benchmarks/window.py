@@ -46,13 +46,40 @@ def timed(work):
     return time.perf_counter() - start
 
 
-def wait_until(condition):
-    """Returns the longest that the GUI thread was blocked meanwhile."""
-    loop, timer, ticks = QEventLoop(), QTimer(interval=5), [time.perf_counter()]
-    timer.timeout.connect(lambda: (ticks.append(time.perf_counter()), condition() and loop.quit()))
+def gaps_until(condition):
+    """Runs the event loop. Returns the GUI thread's seconds from turn to turn: by the clock, and of CPU."""
+    loop, timer, ticks = QEventLoop(), QTimer(interval=5), []
+
+    def tick():
+        ticks.append((time.perf_counter(), time.thread_time()))
+
+    tick()
+    timer.timeout.connect(lambda: (tick(), condition() and loop.quit()))
     timer.start()
     loop.exec()
-    return np.diff(ticks).max()
+    return np.diff(ticks, axis=0)
+
+
+def wait_until(condition):
+    """Returns the longest that the GUI thread was blocked meanwhile."""
+    return gaps_until(condition)[:, 0].max()
+
+
+def repaint_seconds(window):
+    return min(timed(window.repaint) for _ in range(10))
+
+
+def drag_threshold(window):
+    """Returns its figures in words."""
+
+    def drag(value):
+        window.session.detections.change(extrinsic_tau=value)
+        for _ in range(2):  # pyqtgraph's scene asks for its repaint in the first round
+            QApplication.processEvents()
+
+    drags = [timed(lambda value=value: drag(value)) for value in np.linspace(0.1, 0.9, 60)]
+    usual, whole = np.median(drags), repaint_seconds(window)
+    return f"{1000 * usual:.0f} ms, at worst {1000 * max(drags):.0f}; {usual / whole:.1f}× a plain repaint"
 
 
 def play(window, seconds=5):
@@ -98,18 +125,7 @@ def main(path):
         blocked = wait_until(lambda: detections.progress is None)
         print(f"{title:22}{seconds:.2f} s; the window then never blocked over {1000 * blocked:.0f} ms")
 
-    def drag(value):
-        detections.change(extrinsic_tau=value)
-        for _ in range(2):  # pyqtgraph's scene asks for its repaint in the first round
-            application.processEvents()
-
-    drags = [1000 * timed(lambda value=value: drag(value)) for value in np.linspace(0.1, 0.9, 60)]
-    whole = min(1000 * timed(window.repaint) for _ in range(10))
-    print(
-        f"threshold drag        {np.median(drags):.0f} ms, at worst {max(drags):.0f}; "
-        f"{np.median(drags) / whole:.1f}× a plain repaint"
-    )
-
+    print(f"threshold drag        {drag_threshold(window)}")
     print(f"playing               {play(window):.1f} of {session.video.fps:.0f} fps")
     Analysis.trails = with_many_trails(Analysis.trails)
     session.display.set(Switch.BACKGROUND, True)

@@ -49,6 +49,10 @@ class Background(QObject):
         self._threads = [thread for thread in self._threads if thread.is_alive()] + [Thread(target=run)]
         self._threads[-1].start()
 
+    @property
+    def is_running(self) -> bool:
+        return any(thread.is_alive() for thread in self._threads)
+
     def cancel(self) -> None:
         self._cancel.set()
 
