@@ -150,3 +150,10 @@ def test_a_version_1_project_file_opens_whole(video):
     project = load_project(video.path.parent)
     assert len(project.ignored_regions) == 2
     assert project.ignored_boxes(video).tolist() == [[64, 0, 64, 24]]
+
+
+def test_a_tracks_box_alone_is_that_of_its_state():
+    keys = [Keyframe(frame=frame, box=(frame, 1, 5, 5), outside=frame == 7) for frame in (2, 5, 7, 10, 13)]
+    track = Track(id=1, category="bio-still", keyframes=keys)
+    for state in map(track.at, range(16)):
+        assert track.box_at(state.frame) == (None if state.outside else state.box)

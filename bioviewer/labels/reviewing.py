@@ -30,9 +30,15 @@ def _steadied(boxes: np.ndarray, reach: int) -> np.ndarray:
 def is_labelled(labels: Labels, frames: np.ndarray, boxes: np.ndarray) -> bool:
     """Whether labels already cover most of the detection."""
     rows = np.unique(np.linspace(0, len(frames) - 1, SAMPLES).astype(int))
-    there = (np.reshape([key.box for _, key in labels.visible_at(int(frames[row]))], (-1, 4)) for row in rows)
-    covered = [(iou(own, boxes[row]) >= SAME_IOU).any() for row, own in zip(rows, there, strict=True)]
-    return bool(np.mean(covered) > 0.5)
+    near = [track for track in labels.tracks if track.first_frame <= frames[-1] and track.last_frame >= frames[0]]
+    hits = misses = 0
+    for row, frame in zip(rows, frames[rows].tolist(), strict=True):
+        there = np.reshape([box for track in near if (box := track.box_at(frame))], (-1, 4))
+        is_hit = bool((iou(there, boxes[row]) >= SAME_IOU).any())
+        hits, misses = hits + is_hit, misses + (not is_hit)
+        if 2 * max(hits, misses) > len(rows):
+            break
+    return hits > misses
 
 
 def reject(labels: Labels, frames: np.ndarray, boxes: np.ndarray) -> Labels:

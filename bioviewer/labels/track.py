@@ -102,6 +102,14 @@ class Track(Value):
             return before.model_copy(update=made | {"outside": True})
         return before.model_copy(update=made | {"box": before.box_towards(self.keyframes[position], frame)})
 
+    def box_at(self, frame: int) -> Box | None:
+        """None where the object is absent. Several times quicker than `at`."""
+        if not (position := self.keys_up_to(frame)) or (before := self.keyframes[position - 1]).outside:
+            return None
+        if before.frame == frame:
+            return before.box
+        return before.box_towards(self.keyframes[position], frame) if position < len(self.keyframes) else None
+
     def has_keyframe(self, frame: int) -> bool:
         return self.keyframes[self.keys_up_to(frame) - 1].frame == frame
 

@@ -24,14 +24,19 @@ def write_video(
     keyframe_gap: int = 50,
     times: np.ndarray | None = None,
     sound: Iterable[av.AudioFrame] = (),
+    threads: int = 1,
 ) -> None:
-    """Encode RGB pictures of one even size, evenly spaced unless their `times` are given in seconds."""
+    """Encode RGB pictures of one even size, evenly spaced unless their `times` are given in seconds.
+
+    With one thread, the same pictures give the same bytes on every machine. With 0, every core encodes while the
+    next pictures are made.
+    """
     sounds = iter(sound)
     with replacing(path) as draft, av.open(draft, "w") as container:
-        # One thread, so that the same pictures give the same bytes on every machine.
-        options = {"crf": str(crf), "preset": "veryfast", "g": str(keyframe_gap), "threads": "1"}
+        options = {"crf": str(crf), "preset": "veryfast", "g": str(keyframe_gap)}
         stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
         assert isinstance(stream, av.VideoStream)
+        stream.cctx.thread_type, stream.cctx.thread_count = "FRAME" if threads != 1 else "SLICE", threads
         # Untagged, players would take HD for BT.709 and shift the colours.
         stream.cctx.colorspace, stream.cctx.color_range = BT601, LIMITED_RANGE
         if times is not None:

@@ -135,3 +135,11 @@ def test_a_crowded_window_fits_a_small_laptop(new_user, walk_file, qtbot):
         least = user.settle().window.minimumSizeHint()
         assert user.window.survey.bar.isVisible() and user.window.behaviours.lanes.isVisible()
         assert least.width() <= 1280 and least.height() <= 660  # the rest is for title and task bars
+
+
+def test_reopening_a_video_keeps_an_edit_that_was_not_yet_saved(user, walk_file):
+    user.window.commands["accept"].trigger()
+    labels = user.labels
+    assert labels.tracks and user.open(walk_file).labels == labels
+    user.press("J", "Ctrl+W")
+    assert not list(walk_file.parent.glob("*conflict*"))

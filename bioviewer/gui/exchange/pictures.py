@@ -45,15 +45,15 @@ def write_film(snapshot: Snapshot, path: Path, tell: Callable[[float], object], 
 
     def pictures() -> Iterator[np.ndarray]:
         viewport = Viewport()
-        with video.reader(threads=1) as reader:
+        with video.reader() as reader:
             for frame, time in enumerate(video.times):
                 if cancel.is_set():
                     raise Cancelled("The export was cancelled.")
                 picture = _overlaid(snapshot, reader, viewport, frame, (width, height))
-                yield np.hstack([picture, curves.at(time)]) if curves else picture
+                yield cv2.hconcat([picture, curves.at(time)]) if curves else picture
                 tell(frame / video.frame_count)
 
-    write_video(path, pictures(), video.fps, crf=20, times=video.times)
+    write_video(path, pictures(), video.fps, crf=20, times=video.times, threads=0)
 
 
 def _film_size(video: Video) -> tuple[int, int]:
@@ -69,7 +69,9 @@ def _overlaid(snapshot: Snapshot, reader: Reader, viewport: Viewport, frame: int
     """RGB bytes, painted by the window's own overlays."""
     video = snapshot.video
     request, analysis = snapshot.request, snapshot.detections.analysis
-    picture = cv2.LUT(reader.picture(frame, size), tone_curve(request.brightness, request.contrast))
+    picture = reader.picture(frame, size)
+    if request.brightness or request.contrast:
+        picture = cv2.LUT(picture, tone_curve(request.brightness, request.contrast))
     pixels = cv2.cvtColor(picture, cv2.COLOR_RGB2BGRA)
     trails = analysis.trails(frame) if analysis and frame < analysis.frames else None
     shown = Shown(request, frame, QImage(pixels.data, *size, QImage.Format.Format_RGB32), trails)

@@ -4,6 +4,7 @@ import gc
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoStack
@@ -28,6 +29,19 @@ class Version:
     """The labels at one step of the undo stack. Slow work that belongs to an edit amends them later."""
 
     labels: Labels
+
+
+class ReadAhead(NamedTuple):
+    store: LabelStore
+    labels: Labels
+
+
+def read_ahead(video: Video) -> ReadAhead | None:
+    """For another thread, since a large file would stall the window. `set_video` reports one that cannot be read."""
+    try:
+        return ReadAhead(store := LabelStore(video), _load_uncollected(store))
+    except LabelError:
+        return None
 
 
 class Labelling(QObject):
@@ -70,14 +84,16 @@ class Labelling(QObject):
     def unsaved(self) -> bool:
         return self._autosave.unsaved
 
-    def set_video(self, video: Video | None) -> None:
+    def set_video(self, video: Video | None, ahead: ReadAhead | None = None) -> None:
+        if ahead and ahead.store.is_changed():  # as by saving this same video on leaving it
+            ahead = None
         self.undo_stack.clear()
         self._watch.stop()
         self._versions, self._current, self._selected = [], None, None
-        self.store = LabelStore(video) if video else None
+        self.store = ahead.store if ahead else LabelStore(video) if video else None
         try:
             if self.store:
-                self._current = self._remember(_load_uncollected(self.store))
+                self._current = self._remember(ahead.labels if ahead else _load_uncollected(self.store))
                 self._watch.start()
                 self.opened.emit()
         except LabelError as error:

@@ -9,6 +9,7 @@ from bioviewer.gui.models.detections import Detections
 from bioviewer.gui.models.labelling import Labelling
 from bioviewer.labels import edits, reviewing
 from bioviewer.labels.model import Labels, Rejection
+from bioviewer.labels.track import Track
 
 
 class Reviewing(QObject):
@@ -20,6 +21,7 @@ class Reviewing(QObject):
         """The numbers that the rejected objects have in this analysis."""
         self._detections, self._labelling = detections, labelling
         self._rejections: tuple[Rejection, ...] = ()
+        self._tracks: tuple[Track, ...] = ()
         self._labelled: dict[int, bool] = {}
         detections.analysis_changed.connect(self._find_rejected)
         labelling.changed.connect(self._notice_labels)
@@ -78,7 +80,9 @@ class Reviewing(QObject):
         return found.frame[rows := found.rows_of(track)], found.box[rows]
 
     def _notice_labels(self) -> None:
-        labels, self._labelled = self._labelling.labels, {}
+        labels = self._labelling.labels
+        if (tracks := labels.tracks if labels else ()) is not self._tracks:
+            self._tracks, self._labelled = tracks, {}
         if (rejections := labels.rejections if labels else ()) is not self._rejections:
             self._rejections = rejections
             self._find_rejected()

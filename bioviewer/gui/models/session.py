@@ -15,7 +15,7 @@ from bioviewer.gui.models.display import Display, Switch
 from bioviewer.gui.models.evaluating import Evaluating
 from bioviewer.gui.models.following import Following
 from bioviewer.gui.models.ignoring import Ignoring
-from bioviewer.gui.models.labelling import Labelling
+from bioviewer.gui.models.labelling import Labelling, ReadAhead, read_ahead
 from bioviewer.gui.models.masking import Masking
 from bioviewer.gui.models.playback import Playback
 from bioviewer.gui.models.project import OpenProject
@@ -81,12 +81,15 @@ class Session(QObject):
             self._set_busy("")
             self.rate_needed.emit(path) if isinstance(error, RateNeeded) else self.problem.emit(str(error))
 
+        def work(*_: object) -> tuple[Video, ReadAhead | None]:
+            return (video := open_video(path, fps=fps)), read_ahead(video)
+
         self._waiting = None
         if fps is None and path.is_dir():
             self._opening.cancel()
             return self.survey.open(path)
         self._set_busy(f"Opening {path.name}…")
-        self._opening.start(lambda *_: open_video(path, fps=fps), self.set_video, failed)
+        self._opening.start(work, lambda opened: self.set_video(*opened), failed)
 
     def open_demo(self) -> None:
         self._set_busy("Rendering the demo…")
@@ -104,9 +107,9 @@ class Session(QObject):
         else:
             leave()
 
-    def set_video(self, video: Video | None) -> None:
+    def set_video(self, video: Video | None, ahead: ReadAhead | None = None) -> None:
         if self.following.is_busy:
-            return self.after_following(partial(self.set_video, video))
+            return self.after_following(partial(self.set_video, video, ahead))
         self._waiting = None
         self._set_busy("")
         if not self.save(project=not self.survey.holds(video)):
@@ -127,7 +130,7 @@ class Session(QObject):
         self.playback.set_video(video)
         self.detections.set_video(video)
         self.video_changed.emit()
-        self.labelling.set_video(video)
+        self.labelling.set_video(video, ahead)
         self.ignoring.set_video(video)
         self._ignore()
 

@@ -49,4 +49,4 @@ def cut_clip(video: Video, event: Event, path: Path, watch: Watch) -> None:
     times = video.times[first : last + 1] - video.times[first]
     with video.reader() as reader, closing(read_sound(video, first, times[-1] + 1 / fps)) as sound:
         pictures = (reader.picture(frame, (width, height)) for frame in watch.over(range(first, last + 1)))
-        write_video(path, pictures, fps, times=times, sound=sound)
+        write_video(path, pictures, fps, times=times, sound=sound, threads=0)
