@@ -11,6 +11,7 @@ SCRATCH = tempfile.TemporaryDirectory()
 os.environ["BIOVIEWER_DATA"] = os.environ["BIOVIEWER_CACHE"] = SCRATCH.name
 
 import numpy as np
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from bioviewer import export_events, open_video, read_boris
@@ -47,7 +48,11 @@ def measure(window: MainWindow, count: int) -> dict[str, float]:
     edges = np.linspace(0, video.frame_count, count + 1).astype(int).tolist()
     intervals, tracks = list(map(interval, edges, edges[1:])), [interval(0, video.frame_count)]
     namer, project = Namer((), tracks), Path(SCRATCH.name) / "hour.boris"
-    presses = [milliseconds(press) for _ in range(10)]
+    presses = []
+    for number in range(10):
+        window.session.playback.seek(101 + 2 * number)  # a new event each time
+        QTest.qWait(200)
+        presses.append(milliseconds(press))
     return {
         "score a key, and repaint": float(np.median(presses[::2])),
         "stop it, and repaint": float(np.median(presses[1::2])),

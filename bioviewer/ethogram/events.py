@@ -53,7 +53,7 @@ def short_names(videos: Sequence[Video], others: Sequence[Path] = ()) -> list[st
 
 
 def in_order(events: Iterable[Event]) -> Events:
-    return tuple(sorted(events, key=lambda event: (event.start, event.behaviour, event.subject, end_of(event))))
+    return tuple(sorted(events, key=lambda e: (e.start, e.behaviour, e.subject, e.stop or e.start)))
 
 
 def changed(event: Event, **changes: Any) -> Event:

@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QApplication, QLineEdit
 from surveys import BROKEN, CAR, LEFT_WALKER, NOTHING, ODD, RIGHT_WALKER, SCENES, WALKERS, make_survey, read_rows
 
 from bioviewer.analysis.running import analyse
@@ -269,6 +269,15 @@ def test_the_table_and_its_export_prefer_labelled_camera_motion(ecologist, new_u
     again.window.commands["survey_videos"].trigger()
     again.wait()
     assert {row["video"]: row["camera_motion"] for row in read_rows(tmp_path / "videos.csv")}[CAR] == "zoom"
+
+
+def test_the_rows_menu_names_the_keys_that_decide(ecologist):
+    ecologist.click_row(CAR)
+    ecologist.table.customContextMenuRequested.emit(QPoint(50, 50))
+    menu = QApplication.activePopupWidget()
+    (reject,) = [action for action in menu.actions() if action.text() == "Reject\tF7"]
+    ecologist.user.click(menu, menu.actionGeometry(reject).center())
+    assert ecologist.wait().decisions == {CAR: "rejected"}
 
 
 def test_the_summary_makes_a_split(ecologist, folder):
