@@ -105,7 +105,7 @@ def test_labels_that_cannot_be_saved_are_not_dropped(user, monkeypatch):
 def test_suggestions_become_labels_only_when_accepted(user, walk):
     panel = user.workspace.labels
     user.workspace.docks["Labels"].raise_()
-    assert panel.suggestion.text() == "Accept suggestion: none" and user.labels.camera_motion is None
+    assert panel.suggestion.text() == "Accept “none”  Shift+C" and user.labels.camera_motion is None
     user.click(panel.suggestion)
     assert user.labels.camera_motion == "none" and not panel.suggestion.isVisible()
     x, y, width, height = walk.box(walk.actors[1], 0)

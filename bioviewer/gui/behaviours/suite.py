@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from bioviewer.gui.behaviours.budget import BudgetWindow
     from bioviewer.gui.behaviours.gallery import Gallery
 
+ON_AN_EVENT = ("find_similar", "modifiers", "delete_event")
+
 
 class BehaviourSuite(QObject):
     """The dialogs and the gallery are imported on first use, to keep them off the path to the first window."""
@@ -44,11 +46,10 @@ class BehaviourSuite(QObject):
     def make_widgets(self, actions: Actions) -> None:
         """Once the menus exist."""
         self.panel = BehavioursPanel(self.session, self.scoring, self.discovery, actions)
-        menu = [actions[name] for name in ("find_similar", "modifiers", "delete_event")]
-        self.lanes = Lanes(self.session, self.scoring, menu)
+        self.lanes = Lanes(self.session, self.scoring, [actions[name] for name in ON_AN_EVENT])
         self.lanes.hide()
-        for signal in (self.scoring.state_changed, self.folder.left):
-            signal.connect(actions.refresh)
+        self.folder.left.connect(actions.refresh)
+        self.scoring.state_changed.connect(lambda: actions.refresh("score_keys", *ON_AN_EVENT))
         self.scoring.state_changed.connect(self.show_lanes)
 
     def live_in(self, dock: QDockWidget) -> None:
