@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import typer
 
+from bioviewer.analysis.parallel.processes import ONE_THREAD
 from bioviewer.cli.behaviours import behaviours
 from bioviewer.cli.cache import cache
 from bioviewer.cli.calibrate import calibrate
@@ -46,8 +47,8 @@ for group, commands in GROUPS.items():
 
 def main() -> None:
     # Chunks already keep every core busy; the libraries' own threads would only contend with them.
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
-        os.environ.setdefault(variable, "1")
+    for variable, count in ONE_THREAD.items():
+        os.environ.setdefault(variable, count)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for names and Greek that the terminal lacks
     arguments = sys.argv[1:]

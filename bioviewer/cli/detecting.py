@@ -41,8 +41,7 @@ class Run:
 
     def leave_out_finished(self) -> None:
         for path in list(self._names):
-            result = (recorder := self._recorder_of(path)) and recorder.finished(path, self._settings_of(path))
-            if result and result.state != "failed":
+            if (recorder := self._recorder_of(path)) and recorder.finished(path, self._settings_of(path)):
                 del self._names[path]
 
     def results(self, pool: Pool) -> Generator[tuple[str, Analysis], None, None]:

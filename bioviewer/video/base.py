@@ -1,5 +1,6 @@
 """What the rest of the program knows about a video."""
 
+import os
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,10 @@ import cv2
 import numpy as np
 
 Size = tuple[int, int]
+
+# OpenCV itself heeds this variable only where it runs on pthreads: not on Windows or macOS.
+if os.environ.get("OPENCV_FOR_THREADS_NUM") == "1":
+    cv2.setNumThreads(0)
 
 
 class Reader(ABC):

@@ -6,7 +6,7 @@ import socket
 import psutil
 import pytest
 
-pytest.importorskip("distributed")
+distributed = pytest.importorskip("distributed")
 
 # Dask tries a killed worker for this long, if it held a result.
 QUIET = {"DASK_LOGGING__DISTRIBUTED": "critical", "DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "5s"}
@@ -66,6 +66,17 @@ def test_a_cluster_without_workers_is_waited_for_and_a_lost_scheduler_ends_the_r
     code, _, err = survey.finish(run)
     assert code == 1 and "was lost" in err and "Traceback" not in err
     assert not list(survey.folder.glob("*.json"))  # The video is not to blame.
+
+
+def test_a_restarted_cluster_blames_neither_the_video_nor_the_installation(survey):
+    survey.add("a.mp4")
+    *_, address = start_cluster(survey, 0)
+    run = survey.detect("--scheduler", address)
+    with distributed.Client(address, set_as_default=False) as client:
+        survey.wait_until(lambda: client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)))
+        client.restart()
+    code, _, err = survey.finish(run)
+    assert code == 1 and "again to resume" in err and not list(survey.folder.glob("*.json"))
 
 
 def test_an_address_where_nothing_answers_gets_one_sentence(monkeypatch):

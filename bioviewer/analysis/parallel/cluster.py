@@ -7,7 +7,7 @@ the decoder never takes down a Dask worker, nor the innocent tasks on it.
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, InvalidStateError
+from concurrent.futures import CancelledError, Future, InvalidStateError
 from contextlib import suppress
 from typing import Any, Self
 
@@ -90,6 +90,8 @@ class ClusterPool:
             return VideoError("Several of the cluster's workers died while reading it.")
         if self._client.status != "running":
             return self._lost
+        if isinstance(error, CancelledError):
+            return PoolFailed("The cluster was restarted, or dropped the work; run the command again to resume.")
         return PoolFailed(f"The cluster cannot run bioviewer: {error!r}.")
 
 
