@@ -10,6 +10,7 @@ from footage import encode, truncate
 from bioviewer import Settings, SettingsError
 from bioviewer.analysis.opening import open_video
 from bioviewer.cli import main
+from bioviewer.labels.formats import FORMATS
 from bioviewer.labels.model import Event, Labels
 from bioviewer.labels.storage import LabelStore
 from bioviewer.video.writing import write_image
@@ -156,3 +157,8 @@ def test_no_output_replaces_another_or_the_project(run, walk_file, tmp_path):
     assert run("events", walk_file, "--csv", tmp_path / "a.csv", "--budget", tmp_path / "a.csv")[0] == 2
     (project := tmp_path / "bioviewer-project.json").write_text("{}")
     assert run("calibrate", walk_file, "--out", project)[0] == 2
+
+
+def test_the_help_names_every_label_format(run):
+    said = run("convert", "--help")[1]
+    assert [name for name in FORMATS if name not in said] == []

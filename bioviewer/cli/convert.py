@@ -13,7 +13,7 @@ from bioviewer.wording import counted
 if TYPE_CHECKING:
     from bioviewer.video import Video
 
-NAMES = "csv, cvat, mot, coco, yolo, viame, davis, bioviewer"
+NAMES = "csv, cvat, mot, coco, yolo, viame, davis, bioviewer"  # by hand, since importing FORMATS would slow --help
 SKIP = "skip"
 
 
