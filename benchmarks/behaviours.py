@@ -37,7 +37,7 @@ from bioviewer.video import find_videos
 from bioviewer.video.writing import write_video
 
 FOOTAGE = cache_folder() / "benchmarks" / "behaviours"
-FIRST_SEED = 200  # the constants were chosen on other scenes
+FIRST_SEED = 300  # the constants were chosen on other scenes
 ROUTINES = 6
 SUBSETS = 30
 SUBSET_SHARE = 0.6

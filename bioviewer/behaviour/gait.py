@@ -12,6 +12,7 @@ CHANCE = 1.7  # over the root of the ticks compared: the likeness that noise rea
 NEARLY_BEST = 0.5
 LEGS_OVER_BACK = 1.6
 LEGS_OVER_BOUNCE = 0.65
+TRAVEL_OVER_BOUNCE = 2.5
 MUCH_FURTHER = 1.6
 DRIFT = 0.15  # of the way that trajectories go, by which they may end up astray
 
@@ -65,7 +66,10 @@ def stride_frequency(activity: Activity) -> float | None:
     if (period := cycle(activity)) is None:
         return None
     legs, back, bounce = footwork(activity)
-    return RATE / period / (2 if legs > max(LEGS_OVER_BACK * back, LEGS_OVER_BOUNCE * bounce) else 1)
+    legs_pass = legs > max(LEGS_OVER_BACK * back, LEGS_OVER_BOUNCE * bounce)
+    # Flow blurs a small animal's legs, but one that travels far with little bounce is not hopping.
+    is_level = legs > back and abs(activity.weights @ activity.signals["velocity"][:, 0]) > TRAVEL_OVER_BOUNCE * bounce
+    return RATE / period / (2 if legs_pass or is_level else 1)
 
 
 def footwork(activity: Activity) -> np.ndarray:
