@@ -122,21 +122,21 @@ class Settings(MethodSettings):
     method: Literal["default"] = "default"
 
     # Fitted by benchmarks/methods.py.
-    detection_tau: float = _detection_tau(0.71)
+    detection_tau: float = _detection_tau(0.68)
     locomotion_tau: float = _tau(0.16)
     locomotion_k: float = _k(20)
     locomotion_on: bool = True
-    oscillation_tau: float = _tau(0.2)
+    oscillation_tau: float = _tau(0.21)
     oscillation_k: float = _k(35)
     oscillation_on: bool = True
     asymmetry_tau: float = _tau(0.125)
     asymmetry_k: float = _k(26)
     asymmetry_on: bool = True
-    extrinsic_tau: float = _tau(0.435)
-    extrinsic_k: float = _k(49)
+    extrinsic_tau: float = _tau(0.45)
+    extrinsic_k: float = _k(42)
     extrinsic_on: bool = True
-    support_tau: float = _tau(0.32)
-    support_k: float = _k(45)
+    support_tau: float = _tau(0.3)
+    support_k: float = _k(22)
     support_on: bool = True
     horizontal_tau: float = _horizontal_tau()
 

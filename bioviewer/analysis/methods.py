@@ -30,15 +30,15 @@ class Method(NamedTuple):
 
 
 METHODS = {
-    "default": Method(3, tracking.Tracking, tracking.track, pieces.make_pieces, measures.measure),
+    "default": Method(4, tracking.Tracking, tracking.track, pieces.make_pieces, measures.measure),
     "report": Method(
-        1,
+        2,
         report_tracking.Clusters,
         report_tracking.track,
         report_measures.make_pieces,
         report_measures.measure,
     ),
     "learned": Method(
-        1, features.Features, features.find_features, detector.make_pieces, detector.measure, has_trails=False
+        2, features.Features, features.find_features, detector.make_pieces, detector.measure, has_trails=False
     ),
 }

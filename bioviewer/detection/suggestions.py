@@ -8,7 +8,7 @@ from bioviewer.video import Video
 from bioviewer.vocabulary import CameraMotion, Category
 
 SPAN = 1.0  # seconds, over which a tremor cancels itself
-LEAST_SPEED = 0.01  # of the frame's half-diagonal, a second
+LEAST_SPEED = 0.025  # of the frame's half-diagonal, a second: more than a hand that tries to hold still
 LEAST_SHARE = 0.3  # of the strongest kind of motion
 
 

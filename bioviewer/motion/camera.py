@@ -9,11 +9,13 @@ from bioviewer.motion.flow import length, median, pixel_grid, pull, solve
 
 STRIDE = 7
 SPARSE = (slice(STRIDE // 2, None, STRIDE),) * 2
+HALF_TEXTURE = 5200  # the sum of squared Sobel slopes at which `texture` is ½
 BARE = 0.15  # of `texture`: no more than a sensor's noise gives
 BARE_WEIGHT = 0.03
 MOSTLY_BARE = 0.85
 HYPOTHESES = 32
 DRAWS = np.random.default_rng(0).random((HYPOTHESES, 5))
+JUDGES = (np.arange(250) + 0.5) / 250  # points that choose among the hypotheses, spread evenly by weight
 REFITS = 5
 PLAIN_MOTION = 0.3  # pixels: a smaller camera motion changes the picture too little to be checked
 GREY_NOISE = 0.5
@@ -69,12 +71,27 @@ def inverse(camera: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 
 def texture(picture: np.ndarray) -> np.ndarray:
     """How well flow can be measured at each point of the `SPARSE` grid, from 0 to 1."""
-    corners = np.maximum(cv2.cornerMinEigenVal(picture, 5)[SPARSE].ravel(), 0)
-    return corners / (corners + 1e-4)
+    # The smaller eigenvalue of the gradients' covariance, which OpenCV would compute at every pixel.
+    dx, dy = (slope.take(_patches(*picture.shape)).astype(np.float32) for slope in cv2.spatialGradient(picture))
+    xx, xy, yy = (np.einsum("ij,ij->j", *pair) for pair in ((dx, dx), (dx, dy), (dy, dy)))
+    corners = np.maximum(xx + yy - np.hypot(xx - yy, 2 * xy), 0)
+    return corners / (corners + HALF_TEXTURE)
+
+
+@lru_cache(maxsize=8)
+def _patches(height: int, width: int) -> np.ndarray:
+    """(25, points): the places of the 5×5 pixels around each `SPARSE` point."""
+    places = np.pad(np.arange(height * width).reshape(height, width), 2, mode="reflect")
+    return np.lib.stride_tricks.sliding_window_view(places, (5, 5))[SPARSE].reshape(-1, 25).T.copy()
 
 
 def is_mostly_bare(textured: np.ndarray) -> bool:
     return bool(np.count_nonzero(textured < BARE) >= MOSTLY_BARE * textured.size)
+
+
+def outwardness(terms: np.ndarray) -> np.ndarray:
+    """A weight for each point's `basis`: people keep their subject away from the border."""
+    return 0.15 + np.abs(terms[:, 1:3]).max(axis=1) ** 2
 
 
 class CameraFitter:
@@ -82,8 +99,7 @@ class CameraFitter:
 
     def __init__(self, shape: tuple[int, ...]) -> None:
         self._terms = _grid_basis(*shape[:2])[SPARSE].reshape(-1, 6)
-        # People keep their subject away from the border.
-        self._outwardness = 0.15 + np.abs(self._terms[:, 1:3]).max(axis=1) ** 2
+        self._outwardness = outwardness(self._terms)
         self._was_background = np.ones(len(self._terms), np.float32)
 
     def fit(
@@ -123,8 +139,10 @@ class CameraFitter:
         affine = self._terms[:, :3]
         few = affine[chosen]
         guesses = np.linalg.solve(few.mT @ few + 1e-4 * np.eye(3, dtype=np.float32), few.mT @ moves[chosen])
-        errors = length(affine @ guesses - moves)
-        return errors[np.argmin(np.log1p((errors / tolerance) ** 2) @ weights)]
+        judges = np.searchsorted(cumulative, JUDGES * cumulative[-1])
+        misses = (guesses.mT @ affine[judges].T - moves[judges].T.copy()) ** 2
+        best = np.log(misses[:, 0] + misses[:, 1] + tolerance**2).sum(axis=1).argmin()
+        return length(affine @ guesses[best] - moves)
 
 
 def _trusted(values: np.ndarray, textured: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

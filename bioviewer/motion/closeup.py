@@ -5,7 +5,7 @@ import numpy as np
 
 from bioviewer.motion.flow import dense_flow, sample_between
 
-LARGEST = 40  # pixels: larger objects need no close-up
+LARGEST = 80  # pixels: a larger object would hardly be closer up than in the half-size flow
 SIDE = 64
 MOST_ZOOM = 4
 MARGIN = 4

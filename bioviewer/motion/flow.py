@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 
-def flow_solver() -> cv2.DISOpticalFlow:
+def flow_solver(*, patch_stride: int = 5) -> cv2.DISOpticalFlow:
     """Keeping one for a run of pictures saves making its buffers again. It serves one thread."""
     solver = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
     solver.setFinestScale(0)
-    solver.setPatchStride(5)
+    solver.setPatchStride(patch_stride)
     return solver
 
 
@@ -41,6 +41,14 @@ def reverse(flow: np.ndarray) -> np.ndarray:
     return cv2.remap(
         opposite, opposite, None, cv2.INTER_NEAREST | cv2.WARP_RELATIVE_MAP, borderMode=cv2.BORDER_REPLICATE
     )
+
+
+def halve(image: np.ndarray) -> np.ndarray:
+    return cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2), interpolation=cv2.INTER_AREA)
+
+
+def double(image: np.ndarray) -> np.ndarray:
+    return cv2.resize(image, None, fx=2, fy=2)
 
 
 def length(vectors: np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ MOST_ENLARGEMENT = 1.5
 SIDES = (32, 1000)  # flow needs the first; trajectories' 16-bit positions allow the second
 SHORTEST_STEP = 0.028  # seconds: every frame up to 35 fps
 LONGEST_STEP = 0.13
-ENOUGH_MOTION = 2.0  # pixels
+ENOUGH_MOTION = 3.0  # pixels
 LEAST_MOTION = 0.4
 FLAT_GRADIENT = 4.0  # grey levels a pixel, so that noise on a flat wall is not taken for motion
 

@@ -1,22 +1,24 @@
-"""Evidence, pixel by pixel, that something moves otherwise than the background."""
+"""Evidence, pixel by pixel, that something moves otherwise than the background. Maps are at half size."""
 
-from collections.abc import Sequence
 from functools import reduce
 
 import cv2
 import numpy as np
 
 from bioviewer.detection.default.scenery import speed_against_scenery
+from bioviewer.detection.default.slip import slip
 from bioviewer.motion.camera import background_speed, camera_flow, inverse, is_mostly_bare
-from bioviewer.motion.flow import length, pull, reverse
+from bioviewer.motion.flow import double, length, pull, reverse
 from bioviewer.motion.shots import Shot
 
 VELOCITY_MEMORY = 0.35  # seconds: long enough for ripples and leaves to cancel themselves
 EVIDENCE_MEMORY = 0.18
 NOISE_FACTOR = 3.0
-SLOWEST = 0.5  # pixels a second
 GREY_NOISE = 1.0
-DRIFT = 3.0  # pixels a second, at which water and parallax may creep however clean the flow
+# In the whole picture's pixels a second.
+SLOWEST = 0.5
+DRIFT = 3.0  # at which water and parallax may creep however clean the flow
+LOST_FLOW = 20.0  # background that seems this fast is plain ground, where flow is lost, more than it is noise
 
 
 def foreground(shot: Shot) -> list[np.ndarray]:
@@ -26,25 +28,27 @@ def foreground(shot: Shot) -> list[np.ndarray]:
     brightness better than the camera's does. The second test removes the halo that flow smears
     around every mover.
     """
-    keep = np.exp(-np.diff(shot.times) / EVIDENCE_MEMORY)
-    evidence: list[np.ndarray] = []
-    weight, scatters = 1.0, _scatter_speeds(shot)
-    for step, velocity in enumerate(_steady_velocities(shot)):
-        back = reverse(shot.flows[step - 1]) if step else None
-        size = shot.pictures[0].shape[::-1]
-        speed: np.ndarray = cv2.resize(length(velocity), size)
+    gaps, backs = np.diff(shot.times), [reverse(flow) for flow in shot.flows]
+    velocities = [
+        (2 * flow - camera_flow(camera, flow.shape)) / gap
+        for flow, camera, gap in zip(shot.flows, shot.cameras, gaps.tolist(), strict=True)
+    ]
+    velocities.append(pull(velocities[-1], backs[-1]))
+    _average_along(velocities, shot.flows, backs, np.exp(-gaps / VELOCITY_MEMORY))
+    evidence = []
+    for step, scatter in enumerate(_scatter_speeds(shot)):
+        velocity, textured, gain = velocities[step], shot.textures[step], _gain_over_camera(shot, step, backs)
+        # Where nearly all is bare, what spreads over the picture is the animal's own flow.
+        has_ground = not is_mostly_bare(textured)
+        if has_ground and (missed := slip(velocity, DRIFT)).any():
+            velocity -= camera_flow(missed, velocity.shape)
+        speed = length(velocity)
         # Averaging cannot add noise, so any more is an animal's own speed, smeared over bare ground.
-        typical = min(background_speed(speed, shot.textures[step]), scatters[step] + DRIFT)
-        noise = NOISE_FACTOR * typical + SLOWEST
-        if not is_mostly_bare(shot.textures[step]):  # There, what moves along the border is the animal's own flow.
-            speed = cv2.resize(speed_against_scenery(velocity, noise), size)
-        gain = _gain_over_camera(shot, step, back)
-        speed *= speed
-        evidence.append(speed * gain / ((speed + noise**2) * (gain + GREY_NOISE)))
-        if back is not None:
-            weight = 1 + keep[step - 1] * weight
-            evidence[-1] = _blend(evidence[-1], evidence[-2], back, 1 - 1 / weight)
-    _smooth_backwards(evidence, shot.flows, keep)
+        typical = min(background_speed(double(speed), textured), scatter + DRIFT)
+        noise = NOISE_FACTOR * typical / (1 + typical / LOST_FLOW) + SLOWEST
+        square = (speed_against_scenery(velocity, noise) if has_ground else speed) ** 2
+        evidence.append(square * gain / ((square + noise**2) * (gain + GREY_NOISE)))
+    _average_along(evidence, shot.flows, backs, np.exp(-gaps / EVIDENCE_MEMORY))
     return evidence
 
 
@@ -55,27 +59,12 @@ def _scatter_speeds(shot: Shot) -> list[float]:
     return list((nearness @ shot.scatters / (nearness @ np.diff(times))).tolist())
 
 
-def _steady_velocities(shot: Shot) -> list[np.ndarray]:
-    """Velocity against the background at half size, averaged along the flow."""
-    gaps = np.diff(shot.times)
-    keep = np.exp(-gaps / VELOCITY_MEMORY)
-    halved = [_halve(flow) for flow in shot.flows]
-    velocities = [
-        (flow - camera_flow(camera, flow.shape)) / float(gap)
-        for flow, camera, gap in zip(halved, shot.cameras, gaps, strict=True)
-    ]
+def _average_along(maps: list[np.ndarray], flows: list[np.ndarray], backs: list[np.ndarray], keep: np.ndarray) -> None:
+    """In place, following the flow forwards in time and then backwards."""
     weight = 1.0
-    for step, flow in enumerate(halved):
-        flow /= 2
+    for step, back in enumerate(backs):
         weight = 1 + keep[step] * weight
-        if step + 1 < len(halved):
-            velocities[step + 1] = _blend(velocities[step + 1], velocities[step], reverse(flow), 1 - 1 / weight)
-    velocities.append(pull(velocities[-1], reverse(halved[-1])))
-    _smooth_backwards(velocities, halved, keep)
-    return velocities
-
-
-def _smooth_backwards(maps: list[np.ndarray], flows: Sequence[np.ndarray], keep: np.ndarray) -> None:
+        maps[step + 1] = _blend(maps[step + 1], maps[step], back, 1 - 1 / weight)
     for step in reversed(range(len(flows))):
         maps[step] = _blend(maps[step], maps[step + 1], flows[step], keep[step])
 
@@ -84,27 +73,15 @@ def _blend(own: np.ndarray, neighbour: np.ndarray, flow: np.ndarray, share: floa
     return cv2.addWeighted(own, 1 - share, pull(neighbour, flow), share, 0)
 
 
-def _gain_over_camera(shot: Shot, step: int, back: np.ndarray | None) -> np.ndarray:
+def _gain_over_camera(shot: Shot, step: int, backs: list[np.ndarray]) -> np.ndarray:
     """By how many grey levels flow beats the camera.
 
     Each takes its better neighbour in time: background about to be covered is still visible the other way.
     """
-    picture = shot.pictures[step]
-    neighbours = []
-    if step < len(shot.flows):
-        neighbours.append((shot.pictures[step + 1], camera_flow(shot.cameras[step], picture.shape), shot.flows[step]))
-    if back is not None:
-        neighbours.append(
-            (shot.pictures[step - 1], camera_flow(inverse(shot.cameras[step - 1], picture.shape), picture.shape), back)
-        )
-    by_camera = reduce(cv2.min, [_error(picture, other, camera) for other, camera, _ in neighbours])
-    by_flow = reduce(cv2.min, [_error(picture, other, flow) for other, _, flow in neighbours])
+    errors = shot.errors[step : step + 1]
+    if step:
+        (by_camera, by_flow), back = shot.errors[step - 1], backs[step - 1]
+        undone = camera_flow(inverse(shot.cameras[step - 1], shot.pictures[0].shape) / 2, back.shape)
+        errors.append((pull(by_camera, undone), pull(by_flow, back)))
+    by_camera, by_flow = (reduce(cv2.min, both_ways) for both_ways in zip(*errors, strict=True))
     return np.maximum(by_camera - by_flow, 0)
-
-
-def _error(picture: np.ndarray, other: np.ndarray, flow: np.ndarray) -> np.ndarray:
-    return cv2.boxFilter(cv2.absdiff(picture, pull(other, flow)), cv2.CV_32F, (3, 3))
-
-
-def _halve(field: np.ndarray) -> np.ndarray:
-    return cv2.resize(field, (field.shape[1] // 2, field.shape[0] // 2), interpolation=cv2.INTER_AREA)

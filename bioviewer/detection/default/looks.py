@@ -9,7 +9,7 @@ from bioviewer.motion.flow import median, solve
 from bioviewer.motion.trajectories import Trajectories
 
 REACH = 0.2  # seconds either way: about a quarter of a stride
-LOOK_EVERY = 0.095  # seconds: looks that come closer together would mostly repeat each other
+LOOK_EVERY = 0.15  # seconds: looks that come closer together would mostly repeat each other
 LEAST_STEPS = 2
 LEAST_POINTS = 6
 

@@ -69,7 +69,7 @@ def extrinsic(cues: np.ndarray) -> np.ndarray:
     signs = np.maximum([nonrigid_share, moves_in_limbs, patchiness, cues[Cue.OPENNESS]], 0)
     # Flow blurs a body over the width of its patch, which hides more of a small one's limbs.
     unblurring = 1 + PATCH / np.maximum(cues[Cue.SIZE], PATCH)
-    return (signs**WEIGHTS).prod(axis=0) * np.sqrt(unblurring)
+    return (signs**WEIGHTS).prod(axis=0) * unblurring**0.75
 
 
 def support(cues: np.ndarray, presence: np.ndarray) -> np.ndarray:

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from bioviewer.motion.flow import double, halve
+
 # Beside a strong mover the bar is higher, which parts it from its shadow, wake and reflection.
 SHARE_OF_PEAK = 0.6
-PEAK_REACH = np.ones((41, 41), np.uint8)
+PEAK_REACH = np.ones((21, 21), np.uint8)  # at half size
 BRIDGE = np.ones((7, 7), np.uint8)
 LEAST_AREA = 20  # pixels
 MOST_REGIONS = 40
@@ -51,7 +53,8 @@ class Field:
         """Largest first."""
         if self.evidence.max() <= least_evidence:
             return []
-        bar = np.maximum(SHARE_OF_PEAK * cv2.dilate(cv2.blur(self.evidence, (5, 5)), PEAK_REACH), least_evidence)
+        peaks = cv2.dilate(halve(cv2.blur(self.evidence, (5, 5))), PEAK_REACH)
+        bar = double(np.maximum(SHARE_OF_PEAK * peaks, least_evidence))
         mask = cv2.morphologyEx((self.evidence > bar).view(np.uint8), cv2.MORPH_CLOSE, BRIDGE)
         if (pixels := cv2.findNonZero(mask)) is None:
             return []

@@ -12,7 +12,7 @@ from bioviewer.detection.default.misfit import misfit, thinned
 from bioviewer.detection.default.regions import Field, Region
 from bioviewer.motion import closeup
 from bioviewer.motion.camera import basis
-from bioviewer.motion.flow import sample_between
+from bioviewer.motion.flow import double, sample_between
 from bioviewer.motion.shots import Shot, split_into_shots
 from bioviewer.motion.steps import choose_steps
 from bioviewer.motion.trajectories import PointFollower, Trajectories
@@ -97,12 +97,17 @@ def track(footage: Footage, settings: Settings) -> Tracking:
 
 
 def _fields(shot: Shot) -> Iterator[Field]:
-    shape = shot.pictures[0].shape
-    flows = [*shot.flows, shot.flows[-1] if shot.flows else np.zeros((*shape, 2), np.float32)]
-    gaps = np.diff(shot.times).tolist()
+    """At full size. The last step has no flow of its own, and takes that of the one before."""
+    nothing = np.zeros(shot.pictures[0].shape, np.float32)
     # A codec's keyframe changes one step of a still scene; an animal changes several.
-    evidence = foreground(shot) if shot.moving_steps >= LEAST_SIGHTINGS else [np.zeros(shape, np.float32)] * len(flows)
-    return map(Field, evidence, flows, [*gaps, gaps[-1] if gaps else 1])
+    evidence = foreground(shot) if shot.moving_steps >= LEAST_SIGHTINGS else []
+    for step in range(len(shot.pictures)):
+        if not shot.flows:
+            yield Field(nothing, np.dstack([nothing, nothing]), 1)
+        else:
+            own = min(step, len(shot.flows) - 1)
+            seconds = shot.times[own + 1] - shot.times[own]
+            yield Field(double(evidence[step]) if evidence else nothing, double(2 * shot.flows[own]), seconds)
 
 
 def _moves(
