@@ -13,6 +13,7 @@ from bioviewer import import_labels, open_video
 from bioviewer.gui.exchange.export_dialog import ExportDialog
 from bioviewer.gui.exchange.import_dialog import ImportDialog
 from bioviewer.gui.exchange.job import Job
+from bioviewer.gui.models.display import Switch
 from bioviewer.labels.track import Keyframe
 from bioviewer.video.file import VideoFile
 from bioviewer.vocabulary import Category
@@ -98,6 +99,7 @@ def test_the_film_and_the_frame_have_the_overlays_on_the_right_pictures(small, f
     file_dialog(tmp_path / "theirs.csv").write_text(THEIRS)
     finish(small, opened(small, "import", ImportDialog).go)
     small.session.labelling.select(1)
+    small.session.display.set(Switch.UNDETECTED, False)  # The frame's number moves, and would be drawn over.
     small.session.playback.seek(1)
     small.settle()
     for command, name in (("export_film", "film.mp4"), ("export_frame", "frame.png")):

@@ -169,11 +169,11 @@ class _Exchange:
         dialog.open()
 
     def film(self) -> None:
-        self._save_picture("overlays.mp4", partial(write_film, Snapshot(self._session)))
+        self._save("overlays.mp4", partial(write_film, Snapshot(self._session)))
 
     def frame(self) -> None:
         frame = self._session.playback.frame
-        self._save_picture(f"{frame:06d}.png", partial(write_frame, Snapshot(self._session), frame))
+        self._save(f"{frame:06d}.png", partial(write_frame, Snapshot(self._session), frame))
 
     def plots(self) -> None:
         def write(snapshot: Snapshot, path: Path, _: object, cancel: Event) -> None:
@@ -183,17 +183,7 @@ class _Exchange:
 
         self._save("plots.svg", partial(write, Snapshot(self._session)))
 
-    def _save_picture(self, ending: str, write: Callable[..., object]) -> None:
-        """Without the selected label's handles."""
-        labelling = self._session.labelling
-        selected = labelling.selected.id if labelling.selected else None
-        labelling.select(None)
-        if job := self._save(ending, write):
-            job.finished.connect(lambda: labelling.select(selected))
-        else:
-            labelling.select(selected)
-
-    def _save(self, ending: str, write: Callable[..., object]) -> Job | None:
+    def _save(self, ending: str, write: Callable[..., object]) -> None:
         """Ask where, then call `write(path, tell, cancel)`. An ending without a suffix makes a folder."""
         source = self._source
         self._session.playback.play(False)
@@ -203,7 +193,7 @@ class _Exchange:
         else:
             chosen = dialogs.ask_for_folder(self._window, f"Choose where to put {suggestion.name}", source.parent)
         if not chosen:
-            return None
+            return
         path = chosen if suffix or chosen.name == suggestion.name else chosen / suggestion.name
         if suffix and path.suffix.lower() != suffix:
             path = path.with_name(path.name + suffix)
@@ -216,7 +206,7 @@ class _Exchange:
             except OSError as cause:
                 raise BioviewerError(f"{path} cannot be written: {cause.strerror}.") from cause
 
-        return self._run(f"Exporting {path.name}…", work, lambda _: self._session.notice.emit(f"Exported {path}"))
+        self._run(f"Exporting {path.name}…", work, lambda _: self._session.notice.emit(f"Exported {path}"))
 
     def _run(self, doing: str, work: Work, done: Callable[[Any], object]) -> Job:
         job = Job(self._session, self._window, doing, work, done)
