@@ -122,7 +122,7 @@ class Settings(MethodSettings):
     method: Literal["default"] = "default"
 
     # Fitted by benchmarks/methods.py.
-    detection_tau: float = _detection_tau(0.68)
+    detection_tau: float = _detection_tau(0.67)
     locomotion_tau: float = _tau(0.16)
     locomotion_k: float = _k(20)
     locomotion_on: bool = True
@@ -132,8 +132,8 @@ class Settings(MethodSettings):
     asymmetry_tau: float = _tau(0.125)
     asymmetry_k: float = _k(26)
     asymmetry_on: bool = True
-    extrinsic_tau: float = _tau(0.45)
-    extrinsic_k: float = _k(42)
+    extrinsic_tau: float = _tau(0.465)
+    extrinsic_k: float = _k(50)
     extrinsic_on: bool = True
     support_tau: float = _tau(0.3)
     support_k: float = _k(22)

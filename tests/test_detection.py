@@ -11,9 +11,12 @@ from bioviewer.boxes import iou
 from bioviewer.detection.default.cues import Cue, part_cues
 from bioviewer.detection.default.looks import Look
 from bioviewer.detection.default.misfit import misfit
+from bioviewer.detection.default.slip import slip
 from bioviewer.detection.scores import confidence
-from bioviewer.motion.camera import CameraFitter, texture
+from bioviewer.motion.camera import SPARSE, CameraFitter, texture
 from bioviewer.motion.flow import dense_flow
+from bioviewer.motion.shots import split_into_shots
+from bioviewer.motion.steps import Step
 from bioviewer.motion.trajectories import SUBPIXELS, Trajectories
 from bioviewer.scenes import actors, animals, nuisances
 from bioviewer.scenes.demo import demo_scene, demo_video, true_camera_motion
@@ -112,6 +115,13 @@ def test_walkers_keep_their_identities_as_they_cross(tmp_path):
         assert len(set(found.frame[rows])) > 0.9 * scene.frame_count
 
 
+def test_a_walker_all_but_hidden_by_a_post_keeps_its_identity(tmp_path):
+    scene = Scene([actors.walker(660 + 470j, -83, 215, 1), nuisances.post(520 + 560j, seed=1)], seed=1)
+    analysis = analyse(scene.write(tmp_path / "post.mp4"))
+    detected = analysis.scores().detected
+    assert len(set(analysis.candidates.track[detected])) == 1 and detected.sum() > 0.9 * scene.frame_count
+
+
 def test_a_still_scene_costs_no_flow_and_a_visit_is_not_missed(tmp_path, monkeypatch, walk):
     flows, empty = [], replace(walk, actors=[]).picture(0)
     monkeypatch.setattr("bioviewer.motion.shots.dense_flow", lambda *pair, solver: flows.append(1) or dense_flow(*pair))
@@ -201,6 +211,26 @@ def test_flow_that_spills_over_faint_ground_is_not_taken_for_the_camera():
     for after, expected in ((before, 0), (np.roll(before, 3, axis=1), 3)):
         camera, _ = CameraFitter(before.shape).fit(before, after, flow, texture(before))
         assert camera[0] == pytest.approx((expected, 0), abs=0.01)
+
+
+def test_texture_is_opencvs_smaller_eigenvalue():
+    picture = cv2.blur(np.random.default_rng(0).integers(90, 140, (64, 88), np.uint8), (3, 3))
+    corners = cv2.cornerMinEigenVal(picture, 5)[SPARSE].ravel()
+    assert texture(picture) == pytest.approx(corners / (corners + 1e-4), abs=0.01)
+
+
+@pytest.mark.parametrize("ground", [(-30, 4), (0, 0)])
+def test_slip_is_the_grounds_velocity_and_not_the_animals(ground):
+    velocity = np.random.default_rng(0).normal(ground, 4, (80, 142, 2)).astype(np.float32)
+    velocity[20:60, 50:90] = 60
+    assert slip(velocity, 3)[0] == pytest.approx(ground, abs=1)
+
+
+def test_a_change_of_exposure_is_no_error_of_the_camera():
+    picture = cv2.blur(np.random.default_rng(0).integers(60, 200, (160, 284), np.uint8), (3, 3))
+    steps = [Step(n, n / 25, cv2.convertScaleAbs(picture, alpha=gain), False) for n, gain in enumerate((1, 1.2))]
+    [shot] = split_into_shots(steps)
+    assert shot.errors[0][0].mean() < 1
 
 
 def test_confidence_is_equation_25():

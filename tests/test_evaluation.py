@@ -116,6 +116,7 @@ def herd(count, seed=0):
     for number in range(count):
         measures = np.clip(random.normal(0.8, 0.05, (40, 5)), 0, 1)
         measures[:, Measure.EXTRINSIC.column] = random.normal(np.tile([0.9, 0.7], 20), 0.02)
+        measures[:, Measure.SUPPORT.column] = 1
         found = candidates(np.arange(40) // 2, [BOX, FAR] * 20, measures=measures)
         comparisons.append(compare(str(number), found, truth(range(20), [BOX] * 20, [1] * 20)))
     return Judgement(comparisons, Settings())

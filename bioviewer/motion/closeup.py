@@ -1,12 +1,11 @@
-"""Flow measured on an enlargement, for objects too small for the whole picture's flow to see their limbs."""
+"""Flow measured close up, for objects too small for the whole picture's flow to see their limbs."""
 
 import cv2
 import numpy as np
 
 from bioviewer.motion.flow import dense_flow, sample_between
 
-LARGEST = 80  # pixels: a larger object would hardly be closer up than in the half-size flow
-SIDE = 64
+SIDE = 64  # pixels; a larger object needs no close-up
 MOST_ZOOM = 4
 MARGIN = 4
 

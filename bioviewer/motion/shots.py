@@ -11,6 +11,7 @@ from bioviewer.motion.flow import dense_flow, double, flow_solver, halve, median
 from bioviewer.motion.steps import Step
 
 PATCH_STRIDE = 3
+SOFTENING = np.array([1, 4, 1], np.float32) / 6
 SMALL_ERROR = 4  # grey levels
 CUT_LIKENESS = 0.5
 FOLLOWED_LIKENESS = 0.8
@@ -75,7 +76,7 @@ def _errors(picture: np.ndarray, by_camera: np.ndarray, by_flow: np.ndarray) -> 
 
     def error(predicted: np.ndarray) -> np.ndarray:
         difference = cv2.absdiff(picture, cv2.convertScaleAbs(predicted, alpha=exposure))
-        return halve(cv2.boxFilter(difference, cv2.CV_32F, (3, 3)))
+        return halve(cv2.sepFilter2D(difference, cv2.CV_32F, SOFTENING, SOFTENING))
 
     return error(by_camera), error(by_flow)
 

@@ -12,7 +12,7 @@ from bioviewer.motion.flow import double, length, pull, reverse
 from bioviewer.motion.shots import Shot
 
 VELOCITY_MEMORY = 0.35  # seconds: long enough for ripples and leaves to cancel themselves
-EVIDENCE_MEMORY = 0.18
+EVIDENCE_MEMORY = 0.2
 NOISE_FACTOR = 3.0
 GREY_NOISE = 1.0
 # In the whole picture's pixels a second.

@@ -13,6 +13,7 @@ LEAST_OVERLAP = 0.15
 LONGEST_ABSENCE = 0.5  # seconds
 LONGEST_CROSSING = 2.0
 INSIDE = 0.6
+FAINTEST_PART = 0.5  # of the rest's evidence
 WIDEST_GAP = 0.4  # of an object's length
 
 
@@ -40,15 +41,16 @@ class Linker:
         # An old track wins a close contest with one that a stray fragment began a moment ago.
         claims = np.where(overlaps > LEAST_OVERLAP, overlaps * [[1 + min(track.age, 1)] for track in tracks], 0)
         is_settled = np.array([track.is_settled for track in tracks])
-        is_new = claims.max(axis=0) == 0
         free = set(range(len(regions)))
         while claims.any():
             which, best = map(int, np.unravel_index(claims.argmax(), claims.shape))
             track, main, claims[which] = tracks[which], regions[best], 0
             is_disputed = (claims[is_settled] > 2 * LEAST_OVERLAP).any(axis=0)
+            is_unclaimed = ~claims[is_settled].any(axis=0)
             # A part is either where the whole was expected, or has just come out on the far side of something.
-            may_be_part = np.where(inside[which], ~is_disputed, is_new & track.are_ahead(boxes))
-            parts = [best] + [n for n in sorted(free - {best}) if may_be_part[n] and _is_cut_off(regions[n], main)]
+            may_be_part = np.where(inside[which], ~is_disputed, is_unclaimed & track.are_ahead(boxes))
+            others = [n for n in sorted(free - {best}) if may_be_part[n]]
+            parts = [best] + [n for n in others if _is_cut_off(regions[n], main, expected[which, 0])]
             track.see(field.region(np.concatenate([regions[n].pixels for n in parts])) if parts[1:] else main, time)
             claims[:, parts] = 0
             free -= set(parts)
@@ -83,14 +85,15 @@ def _share_out(region: Region, pair: list[Track], time: float, field: Field) -> 
             track.see(replace(field.region(pixels), box=box, velocity=track.usual_velocity), time, alone=False)
 
 
-def _is_cut_off(part: Region, main: Region) -> bool:
-    """Whether a part may be the same animal behind a post: beside it, not below it as a shadow is, and as clear."""
-    starts, ends = np.array([(region.box[:2], region.box[:2] + region.box[2:]) for region in (part, main)]).swapaxes(
-        0, 1
-    )
-    across, down = starts.max(axis=0) - ends.min(axis=0)
+def _is_cut_off(part: Region, main: Region, expected: np.ndarray) -> bool:
+    """Whether a part may be the same animal behind a post: beside it, not below it as a shadow is, and as clear.
+
+    The `expected` box stands in for the main region once most of that is hidden.
+    """
+    whole = max(main.box, expected, key=lambda box: box[2:].max())
+    across, down = np.maximum(part.box[:2], whole[:2]) - np.minimum(part.box[:2] + part.box[2:], whole[:2] + whole[2:])
     return bool(
-        across < WIDEST_GAP * main.box[2:].max()
+        across < WIDEST_GAP * whole[2:].max()
         and -down > INSIDE * part.box[3]
-        and part.strength > INSIDE * main.strength
+        and part.strength > FAINTEST_PART * main.strength
     )

@@ -11,7 +11,7 @@ from bioviewer.video import Video
 
 ROW = row_type(len(Cue))
 STEADYING = 0.1  # seconds
-HALO = np.array([0.5, 0.5, -1, -1])  # by which comparing 3×3 patches widens a region
+HALO = np.array([0.25, 0.25, -0.5, -0.5])  # by which half-size evidence widens a region
 
 
 def make_pieces(tracking: Tracking, video: Video, settings: Settings) -> Pieces:

@@ -115,7 +115,7 @@ def _moves(
 ) -> np.ndarray:
     moves = sample_between(field.flow, follower.points)
     for identity, region in objects.items():
-        if region.box[2:].max() <= closeup.LARGEST and (own := follower.owners == identity).any():
+        if region.box[2:].max() <= closeup.SIDE and (own := follower.owners == identity).any():
             shift = region.velocity * field.seconds
             moves[own] = closeup.closeup_moves(before, after, region.box, shift, follower.points[own])
     return moves
