@@ -19,21 +19,18 @@ class ModifierSet(Value):
     """One question about a behaviour, such as its direction, with the answers on offer."""
 
     name: str = ""
-    values: tuple[str, ...] = ()
-    """With none, the answer is typed."""
-    several: bool = False
-    """Whether more than one may be chosen."""
+    values: tuple[str, ...] = Field(default=(), description="With none, the answer is typed.")
+    several: bool = Field(default=False, description="Whether more than one may be chosen.")
 
 
 class Behaviour(Value):
     name: str = Field(min_length=1)
-    key: str = ""
-    """The character that scores it."""
-    point: bool = False
-    """Whether it happens at a moment; otherwise it is a state, which lasts."""
+    key: str = Field(default="", description="The character that scores it.")
+    point: bool = Field(
+        default=False, description="Whether it happens at a moment; otherwise it is a state, which lasts."
+    )
     modifiers: tuple[ModifierSet, ...] = ()
-    excludes: tuple[str, ...] = ()
-    """The states that a subject leaves on starting this one."""
+    excludes: tuple[str, ...] = Field(default=(), description="The states that a subject leaves on starting this one.")
     colour: str = Field(default=COLOURS[0], pattern="^#[0-9a-fA-F]{6}$")
     category: str = ""
     description: str = ""

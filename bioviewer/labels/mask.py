@@ -12,10 +12,12 @@ Corner = Annotated[int, Field(ge=-MOST_PIXELS, le=MOST_PIXELS)]
 
 
 class Mask(Value):
-    crop: tuple[Corner, Corner, Side, Side]
-    """x, y, width, height of the pixels that the runs cover."""
-    runs: tuple[Annotated[int, Field(ge=0)], ...]
-    """Lengths of background and object in turn, background first, row by row."""
+    crop: tuple[Corner, Corner, Side, Side] = Field(
+        description="x, y, width, height of the pixels that the runs cover."
+    )
+    runs: tuple[Annotated[int, Field(ge=0)], ...] = Field(
+        description="Lengths of background and object in turn, background first, row by row."
+    )
 
     @model_validator(mode="after")
     def _runs_fill_the_crop(self) -> Self:

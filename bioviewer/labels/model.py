@@ -20,8 +20,7 @@ class LabelledVideo(Value):
     frames: int = Field(ge=1, le=MOST_FRAMES)
     width: Side
     height: Side
-    fps: float | None = Field(default=None, gt=0)
-    """The mean rate, for exports made without the video."""
+    fps: float | None = Field(default=None, gt=0, description="The mean rate, for exports made without the video.")
 
 
 class Rejection(Value):
@@ -35,16 +34,15 @@ class Event(Value):
     """A behaviour, over an interval or at a point in time."""
 
     behaviour: str = Field(min_length=1)
-    start: float = Field(ge=0)
-    """Seconds from the first frame."""
-    stop: float | None = None
-    """The moment that it is over; None for a point event."""
+    start: float = Field(ge=0, description="Seconds from the first frame.")
+    stop: float | None = Field(default=None, description="The moment that it is over; None for a point event.")
     subject: str = ""
     modifiers: tuple[str, ...] = ()
     comment: str = ""
     origin: Origin = Origin.DRAWN
-    box: Box | None = None
-    """Where the animal is midway, which tells apart two that were discovered at one time."""
+    box: Box | None = Field(
+        default=None, description="Where the animal is midway, which tells apart two that were discovered at one time."
+    )
 
     @model_validator(mode="after")
     def _stops_after_starting(self) -> Self:
@@ -58,10 +56,13 @@ class Labels(Value):
     version: Literal[2] = 2
     video: LabelledVideo
     camera_motion: CameraMotion | None = None
-    checked: tuple[tuple[Frame, Frame], ...] = ()
-    """First and last frames of the spans in which someone vouches that everything is labelled."""
-    highest_id: int = Field(default=0, ge=0)
-    """Of any track that has been deleted, so that no id is used twice."""
+    checked: tuple[tuple[Frame, Frame], ...] = Field(
+        default=(),
+        description="First and last frames of the spans in which someone vouches that everything is labelled.",
+    )
+    highest_id: int = Field(
+        default=0, ge=0, description="Of any track that has been deleted, so that no id is used twice."
+    )
     rejections: tuple[Rejection, ...] = ()
     events: tuple[Event, ...] = ()
     tracks: tuple[Track, ...] = ()

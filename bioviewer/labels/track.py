@@ -24,16 +24,12 @@ class Origin(StrEnum):
 
 class Keyframe(Value):
     frame: Frame
-    box: Box
-    """x, y, width, height in the upright frame's pixels."""
-    outside: bool = False
-    """The object is absent from here until the next keyframe."""
+    box: Box = Field(description="x, y, width, height in the upright frame's pixels.")
+    outside: bool = Field(default=False, description="The object is absent from here until the next keyframe.")
     occluded: bool = False
     origin: Origin = Origin.DRAWN
-    doubt: float | None = Field(default=None, ge=0, le=1)
-    """How unsure a followed box is."""
-    mask: Mask | None = None
-    """For this frame alone."""
+    doubt: float | None = Field(default=None, ge=0, le=1, description="How unsure a followed box is.")
+    mask: Mask | None = Field(default=None, description="For this frame alone.")
 
     @property
     def is_anchor(self) -> bool:
@@ -55,16 +51,14 @@ class Track(Value):
     """One object, from its first keyframe to its last."""
 
     id: int = Field(ge=1, lt=2**31)
-    category: Category
-    """At the track's start."""
-    category_changes: tuple[tuple[Frame, Category], ...] = ()
-    """Each holds from its frame on."""
+    category: Category = Field(description="At the track's start.")
+    category_changes: tuple[tuple[Frame, Category], ...] = Field(
+        default=(), description="Each holds from its frame on."
+    )
     species: str = ""
-    mode: str = ""
-    """Of locomotion."""
+    mode: str = Field(default="", description="Of locomotion.")
     notes: str = ""
-    class_name: str = ""
-    """What the tool that it was imported from called it."""
+    class_name: str = Field(default="", description="What the tool that it was imported from called it.")
     keyframes: tuple[Keyframe, ...] = Field(min_length=1)
 
     @model_validator(mode="after")

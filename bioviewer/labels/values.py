@@ -19,7 +19,7 @@ Box = tuple[Place, Place, Extent, Extent]
 
 class Value(BaseModel):
     # Unknown fields are refused, since saving would silently drop them.
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 @contextmanager
