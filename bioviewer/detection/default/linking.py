@@ -50,7 +50,7 @@ class Linker:
             # A part is either where the whole was expected, or has just come out on the far side of something.
             may_be_part = np.where(inside[which], ~is_disputed, is_unclaimed & track.are_ahead(boxes))
             others = [n for n in sorted(free - {best}) if may_be_part[n]]
-            parts = [best] + [n for n in others if _is_cut_off(regions[n], main, expected[which, 0])]
+            parts = [best] + [n for n in others if _is_cut_off(regions[n], main, expected[which, 0, 3])]
             track.see(field.region(np.concatenate([regions[n].pixels for n in parts])) if parts[1:] else main, time)
             claims[:, parts] = 0
             free -= set(parts)
@@ -85,15 +85,12 @@ def _share_out(region: Region, pair: list[Track], time: float, field: Field) -> 
             track.see(replace(field.region(pixels), box=box, velocity=track.usual_velocity), time, alone=False)
 
 
-def _is_cut_off(part: Region, main: Region, expected: np.ndarray) -> bool:
-    """Whether a part may be the same animal behind a post: beside it, not below it as a shadow is, and as clear.
-
-    The `expected` box stands in for the main region once most of that is hidden.
-    """
-    whole = max(main.box, expected, key=lambda box: box[2:].max())
-    across, down = np.maximum(part.box[:2], whole[:2]) - np.minimum(part.box[:2] + part.box[2:], whole[:2] + whole[2:])
+def _is_cut_off(part: Region, main: Region, former_height: float) -> bool:
+    """Whether a part may be the same animal behind a post: beside it, not below it as a shadow is, and as clear."""
+    ends = np.minimum(part.box[:2] + part.box[2:], main.box[:2] + main.box[2:])
+    across, down = np.maximum(part.box[:2], main.box[:2]) - ends
     return bool(
-        across < WIDEST_GAP * whole[2:].max()
+        across < WIDEST_GAP * max(*main.box[2:], former_height)  # Little may be left of the main region.
         and -down > INSIDE * part.box[3]
         and part.strength > FAINTEST_PART * main.strength
     )
