@@ -165,9 +165,7 @@ class _Batch:
         if analysis := work.assembly.recall():
             return self._end(work, Outcome(work.path, analysis))
         work.tally = Tally([job.chunk.length for job in work.jobs])
-        # The last few go longest first, so that the workers finish together.
-        numbers, tail = range(len(work.jobs)), max(len(work.jobs) - 3 * self._pool.size, 0)
-        work.waiting.extend([*numbers[:tail], *sorted(numbers[tail:], key=lambda n: -work.jobs[n].chunk.length)])
+        work.waiting.extend(range(len(work.jobs)))
 
     def _take(self, work: _Work, number: int, answer: Answer) -> None:
         work.tally.set(number, 1)
